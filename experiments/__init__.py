@@ -1,0 +1,1 @@
+"""Batch experiments and user studies."""

@@ -1,0 +1,1 @@
+"""Relevance feedback experiments: the project's settings, entry point and public API."""

@@ -1,0 +1,1 @@
+"""Collections, indices and search sessions."""
