@@ -1,0 +1,91 @@
+"""The record of one system on one topic, from which every protocol and figure is computed.
+
+Documents are numbered by their place in the index, so a record is small and measuring it needs
+no work per document in Python.
+"""
+
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from experiments.evaluation.runs import Qrels, Results, ranked_ids, require_shared_topics
+
+NO_DOCUMENTS = np.zeros(0, np.int32)
+Locate = Callable[[str], int | None]  # a document's place in the index, from its id
+
+
+class Round(NamedTuple):
+    ranking: np.ndarray  # with the documents judged earlier still in it
+    judged: np.ndarray = NO_DOCUMENTS  # what the searcher went on to read of it, in order
+    grades: np.ndarray = NO_DOCUMENTS  # as the searcher gave them, mistakes included
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`rounds[0]` is the typed query's; each later one follows from all the judgments before it."""
+
+    rounds: tuple[Round, ...]
+    documents: np.ndarray  # the topic's qrels, ascending; below 0 if the index lacks them
+    grades: np.ndarray
+
+    @classmethod
+    def of(cls, rounds: Iterable[Round], documents: np.ndarray, grades: Iterable[int]) -> "Outcome":
+        order = np.argsort(documents)
+        return cls(tuple(rounds), documents[order], np.fromiter(grades, np.int32)[order])
+
+    def until(self, number: int) -> "Outcome":
+        """As it stood after so many rounds of feedback: `until(0)` is the system without any."""
+        return replace(self, rounds=self.rounds[: number + 1])
+
+    @property
+    def fed_back(self) -> np.ndarray:
+        """The documents that the last ranking was told about, in the order judged."""
+        return np.concatenate([NO_DOCUMENTS, *(each.judged for each in self.rounds[:-1])])
+
+    def true_grades(self, documents: np.ndarray) -> np.ndarray:
+        """The qrels' grade of each document, or NaN."""
+        at = np.searchsorted(self.documents, documents).clip(max=len(self.documents) - 1)
+        return np.where(self.documents[at] == documents, self.grades[at], np.nan)
+
+    def to_bytes(self) -> bytes:
+        """The number of arrays, their lengths, then the arrays: little-endian int32, deflated."""
+        arrays = [self.documents, self.grades, *(array for each in self.rounds for array in each)]
+        packed = np.concatenate([[len(arrays)], [len(array) for array in arrays], *arrays])
+        return zlib.compress(packed.astype("<i4").tobytes(), level=1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Outcome":
+        packed = np.frombuffer(zlib.decompress(data), "<i4")
+        lengths, body = np.split(packed[1:], packed[:1])
+        documents, grades, *rest = np.split(body, np.cumsum(lengths)[:-1])
+        rounds = (Round(*rest[at : at + 3]) for at in range(0, len(rest), 3))
+        return cls(tuple(rounds), documents, grades)
+
+
+Outcomes = Mapping[str, Outcome]  # one system's, by topic
+
+
+def number_documents(ids: Sequence[str], locate: Locate) -> np.ndarray:
+    """Places in the index, and -1, -2 and so on for the ids that it lacks."""
+    absent = count(-1, -1)
+    places = [next(absent) if place is None else place for place in map(locate, ids)]
+    return np.array(places, np.int32)
+
+
+def outcomes_of_run(run: Mapping[str, Results], qrels: Qrels, locate: Locate) -> dict[str, Outcome]:
+    """Another tool's run as a system without feedback, to stand beside simulated ones."""
+    require_shared_topics(run, qrels, "run")
+    outcomes = {}
+    for topic, grades in qrels.items():
+        if grades:
+            ranked = ranked_ids(topic, run.get(topic, ()))
+            ids = list(dict.fromkeys([*grades, *ranked]))
+            numbers = number_documents(ids, locate)
+            number_of = dict(zip(ids, numbers.tolist(), strict=True))
+            ranking = np.array([number_of[each] for each in ranked], np.int32)
+            outcomes[topic] = Outcome.of([Round(ranking)], numbers[: len(grades)], grades.values())
+    return outcomes

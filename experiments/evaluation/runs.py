@@ -1,0 +1,88 @@
+"""Evaluating a run that names its documents by id, whichever tool made it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from experiments.evaluation.hits import JudgedRun
+from experiments.evaluation.measures import DEFAULT_MEASURES, parse_measures
+from experiments.evaluation.results import Evaluation, some
+from search.errors import Refusal
+
+Qrels = Mapping[str, Mapping[str, int]]
+Results = Sequence[tuple[str, float]] | Sequence[str] | Mapping[str, float]
+Seen = Mapping[str, Iterable[str]]
+
+NOTHING_LEFT = (
+    "Every relevant document was judged, so the residual collection has nothing left to find. "
+    "Judge fewer documents, or use frozen ranks."
+)
+
+
+def evaluate(
+    run: Mapping[str, Results | Any],
+    qrels: Qrels,
+    measures: str | Iterable[object] = DEFAULT_MEASURES,
+    *,
+    residual: Seen | None = None,
+    frozen: Seen | None = None,
+) -> Evaluation:
+    """Measure a run on every topic of the qrels.
+
+    A topic's results are (id, score) pairs or ids in rank order, a `Ranking`, or {id: score}.
+    `residual` names each topic's judged documents, which leave both the run and the qrels.
+    `frozen` names them in the order seen, and keeps them at the top in that order.
+    """
+    wanted = parse_measures(measures)
+    if residual is not None and frozen is not None:
+        raise Refusal("Choose either the residual collection or frozen ranks.")
+    require_shared_topics(run, qrels, "run")
+    seen = residual or frozen or {}
+    if seen:
+        require_shared_topics(seen, qrels, "judged documents")
+
+    topics, exhausted, rankings, all_grades = [], [], [], []
+    for topic, grades in qrels.items():
+        ids = ranked_ids(topic, run.get(topic, ()))
+        if judged := dict.fromkeys(seen.get(topic, ())):
+            ids = [each for each in ids if each not in judged]
+        if frozen is not None:
+            ids = [*judged, *ids]
+        if residual is not None:
+            grades = {each: grade for each, grade in grades.items() if each not in judged}
+            if max(grades.values(), default=0) < 1:
+                exhausted.append(topic)
+                continue
+        topics.append(topic)
+        rankings.append(np.fromiter(map(grades.get, ids, repeat(np.nan)), np.float32, len(ids)))
+        all_grades.append(np.fromiter(grades.values(), np.float32, len(grades)))
+    if not topics:
+        raise Refusal(NOTHING_LEFT)
+    unjudged = [topic for topic in run if topic not in qrels]
+    return Evaluation.of(
+        JudgedRun.gather(rankings, all_grades), topics, wanted, unjudged, exhausted
+    )
+
+
+def require_shared_topics(topics: Iterable[str], qrels: Qrels, side: str) -> None:
+    if qrels.keys().isdisjoint(topics):
+        raise Refusal(
+            f"The {side} and the qrels have no topic in common. "
+            f"In the {side}: {some(map(repr, topics))}. In the qrels: {some(map(repr, qrels))}."
+        )
+
+
+def ranked_ids(topic: str, results: Results | Any) -> list[str]:
+    """A topic's ids in rank order. Bare scores are ordered as trec_eval orders them."""
+    if isinstance(results, Mapping):
+        scores = np.fromiter(results.values(), np.float32, len(results)).tolist()
+        return [each for _, each in sorted(zip(scores, results, strict=True), reverse=True)]
+    ids = list(getattr(results, "ids", results))
+    if ids and not isinstance(ids[0], str):
+        ids = list(map(itemgetter(0), ids))
+    if len(set(ids)) < len(ids):
+        raise Refusal(f"The run lists a document more than once for topic {topic}.")
+    return ids
