@@ -1,0 +1,104 @@
+"""JSON Lines and JSON arrays, streamed alike: both are objects with punctuation between them."""
+
+import json
+import re
+from collections.abc import Iterator, Set
+from itertools import chain, islice
+from typing import Any
+
+from search.formats import limits
+from search.formats.report import quoted
+from search.formats.shapes import Record
+from search.formats.source import TOO_LONG, Source
+from search.formats.tables import known_names
+
+START = re.compile(r'(?:\s|//.*+)*+(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*$))')
+_BETWEEN = re.compile(r"(?:[\s,\x00\x1a]++|//.*+\n)*+")
+# Numbers stay as they were written, since `1E5` may be an id.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False
+)
+
+
+def records(source: Source, vocabulary: Set[str]) -> Iterator[Record]:
+    objects = _objects(source)
+    first = list(islice(objects, 2))
+    if len(first) == 1 and (inner := _unwrapped(first[0][1], vocabulary)):
+        source.where = f"{source.name}, entry"
+        return enumerate(inner, 1)
+    return chain(first, objects)
+
+
+def _unwrapped(only: dict[str, Any], vocabulary: Set[str]) -> list[dict[str, Any]]:
+    """The entries of `{"documents": [...]}`, `{"d1": "text"}` or `{"d1": {...}}`."""
+    for value in only.values():
+        is_list = isinstance(value, list) and value and all(isinstance(v, dict) for v in value)
+        if is_list and known_names(list(value[0]), vocabulary) > known_names(
+            list(only), vocabulary
+        ):
+            return value
+    if known_names(list(only), vocabulary):
+        return []
+    return [
+        {"id": id, **value} if isinstance(value, dict) else {"id": id, "text": value}
+        for id, value in only.items()
+    ]
+
+
+def _objects(source: Source) -> Iterator[Record]:
+    blocks = source.blocks()
+    text, start, line, open_arrays = "", 0, 1, 0
+    skip, decode = _BETWEEN.match, _DECODER.raw_decode
+    while True:
+        at = skip(text, start).end()  # type: ignore[union-attr]
+        line += text.count("\n", start, at)
+        start, character, problem = at, text[at : at + 1], ""
+        if character == "{":
+            try:
+                fields, start = decode(text, at)
+            except json.JSONDecodeError as error:
+                problem = _described(error, at)
+            except RecursionError:
+                raise source.error("the JSON is nested too deeply", line) from None
+            else:
+                yield line, fields
+                line += text.count("\n", at, start)
+                continue
+        elif character == "[" or (character == "]" and open_arrays):
+            open_arrays += 1 if character == "[" else -1
+            start += 1
+            if open_arrays > 1:
+                raise source.error("an array stands where an object {...} is expected", line)
+            continue
+        elif character:
+            found = quoted(text[at : at + 200].partition("\n")[0])
+            problem = f"{found} stands where a JSON object {{...}} is expected"
+        # What failed to parse may only be cut short. Doubling it keeps the retries linear.
+        rest = text[at:]
+        more = "".join(islice(blocks, 1 + len(rest) // 2**17))
+        if more and len(rest) <= limits.RECORD_CHARACTERS:
+            text, start = rest + more, 0
+        elif problem:
+            raise source.error(TOO_LONG if more and "Unterminated" in problem else problem, line)
+        elif open_arrays:
+            raise source.error("the array has no closing ], so the file may be cut short", line)
+        else:
+            return
+
+
+def _described(error: json.JSONDecodeError, start: int) -> str:
+    near = error.doc[max(start, error.pos - 20) : error.pos + 20]
+    return f"not valid JSON ({error.msg.removesuffix(' at')} near {quoted(near)})"
+
+
+def as_text(value: Any) -> str:
+    """Any field's value as text."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        value = [f"{name}: {as_text(item)}" for name, item in value.items()]
+    if isinstance(value, list | tuple):
+        return "\n".join(map(as_text, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)

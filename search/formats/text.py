@@ -1,0 +1,78 @@
+"""Bytes to text, and text to what a database and a spreadsheet can hold."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# The code pages in which people save each language. Unrestricted, detection misreads short files.
+_WESTERN = ("cp1252", "cp1251")
+_CODE_PAGES = {
+    "ar": ("cp1256",),
+    "cs": ("cp1250", "iso8859_2"),
+    "el": ("cp1253", "iso8859_7"),
+    "eo": ("iso8859_3",),
+    "et": ("cp1257",),
+    "fa": ("cp1256",),
+    "hu": ("cp1250", "iso8859_2"),
+    "ja": ("cp932", "euc_jp"),
+    "ko": ("cp949",),
+    "lt": ("cp1257",),
+    "pl": ("cp1250", "iso8859_2"),
+    "ro": ("cp1250", "iso8859_16"),
+    "ru": ("cp1251", "koi8_r", "cp866"),
+    "sr": ("cp1251", "cp1250"),
+    "tr": ("cp1254",),
+    "yi": ("cp1255",),
+    "zh": ("gb18030", "big5"),
+}
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m|\ufeff")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def code_pages(language: str) -> Sequence[str]:
+    return _CODE_PAGES.get(language, _WESTERN)
+
+
+def marked_encoding(start: bytes) -> str | None:
+    """The encoding that a byte order mark declares."""
+    return next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
+
+
+def encoding_of(sample: bytes, pages: Sequence[str]) -> str:
+    """UTF-8, even if damaged, so that the damage is named; or else the likeliest code page."""
+    text = sample.decode("utf-8", "replace")
+    broken = text.count("\ufffd") - sample.count("\ufffd".encode())
+    if 2 * broken < len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(sample, cp_isolation=list(pages), threshold=10).best()
+    return match.encoding if match else pages[0]
+
+
+def has_controls(text: str) -> bool:
+    return not text.isprintable() and _CONTROL.search(text) is not None
+
+
+def without_controls(text: str) -> str:
+    """With spaces for control characters, which PostgreSQL and XLSX may refuse."""
+    if not has_controls(text):
+        return text
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _CONTROL.sub(" ", _COLOUR_CODE.sub("", text))
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", without_controls(text)).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
