@@ -1,0 +1,174 @@
+"""The GVSM's term correlations G = K K', exact and never held whole.
+
+A minterm is named by its first document and has that document's terms. So K needs no structure
+of its own: its values line up with the cells of `index.by_document`, and are 0 in the rows of a
+minterm's other documents.
+"""
+
+import numpy as np
+from numpy import ndarray, uint32, uint64
+
+from search.engine.derived import Arrays, Derived
+from search.engine.index import Index
+from search.engine.jit import kernel
+from search.engine.matrix import Matrix, Vector
+from search.engine.models.base import inverse
+from search.engine.models.weighting import TfIdf
+
+
+def recipe(tf: str, idf: str, factors: str) -> Derived:
+    """The minterms, the lengths of the term vectors, and each document's norm under G."""
+    return Derived("gvsm-norms", _build, costly=True, tf=tf, idf=idf, factors=factors)
+
+
+class Correlations:
+    def __init__(self, index: Index, tf: str, idf: str, factors: str) -> None:
+        self.index = index
+        stored = index.derived(recipe(tf, idf, factors))
+        self.minterms = stored["minterms"]  # each document's
+        self.lengths = stored["lengths"]  # of each term's vector of correlation factors
+        self.norms = stored["norms"]  # sqrt(d' G d)
+
+        def term_vectors(index: Index, tf: str, idf: str, factors: str) -> Arrays:
+            return {"values": _term_vectors(index, _weights(index, tf, idf), factors, stored)[0]}
+
+        unpacked = index.derived(Derived("gvsm-k", term_vectors, tf=tf, idf=idf, factors=factors))
+        self.transposed_k: Matrix = index.by_document._replace(values=unpacked["values"])
+
+    def times(self, vector: Vector) -> ndarray:
+        """G v, dense. With a single term of weight 1, that term's row of G."""
+        dense = vector.dense(len(self.index.terms))
+        return _correlated(*self.transposed_k, dense, holders(self.index, vector.terms))
+
+
+def holders(index: Index, terms: ndarray) -> ndarray:
+    """Which documents hold at least one of the terms."""
+    return _holders(index.by_term.starts, index.by_term.columns, terms, len(index))
+
+
+def _build(index: Index, tf: str, idf: str, factors: str) -> Arrays:
+    starts, terms, _ = index.by_document
+    weights = _weights(index, tf, idf)
+    stored = {"minterms": _minterms(starts, terms)}
+    k, stored["lengths"] = _term_vectors(index, weights, factors, stored)
+    squares = _squared_norms(index.by_term.starts, index.by_term.columns, starts, terms, weights, k)
+    return stored | {"norms": np.sqrt(np.maximum(squares, 0))}
+
+
+def _weights(index: Index, tf: str, idf: str) -> ndarray:
+    return index.by_document.mapped(TfIdf(index, tf, idf))
+
+
+def _term_vectors(
+    index: Index, weights: ndarray, factors: str, stored: Arrays
+) -> tuple[ndarray, ndarray]:
+    """The values of K, and the length that each term's correlation factors had."""
+    starts, terms, _ = index.by_document
+    k = weights.copy() if factors == "weights" else np.ones_like(weights)
+    lengths = np.sqrt(_sum_by_minterm(starts, terms, k, stored["minterms"], len(index.terms)))
+    scales = inverse(lengths)
+    return Matrix(starts, terms, k).mapped(lambda c, _, term: c * scales[term]), lengths
+
+
+@kernel
+def _minterms(starts: ndarray, terms: ndarray) -> ndarray:
+    """For each document, the first one with exactly its terms."""
+    minterms = np.empty(len(starts) - 1, np.int32)
+    slots = np.full(2 * len(starts) + 1, -1, np.int32)
+    for document in range(len(minterms)):
+        own = terms[starts[document] : starts[document + 1]]
+        code = 0
+        for term in own:
+            code = (code * 1000003 + term + 1) & 0xFFFFFFFFFFF
+        slot = code * 40503 % len(slots)
+        while slots[slot] >= 0:
+            other = terms[starts[slots[slot]] : starts[slots[slot] + 1]]
+            same = len(own) == len(other)
+            for i in range(len(own) if same else 0):
+                same &= own[i] == other[i]
+            if same:
+                break
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot] = document
+        minterms[document] = slots[slot]
+    return minterms
+
+
+@kernel
+def _sum_by_minterm(
+    starts: ndarray, terms: ndarray, values: ndarray, minterms: ndarray, vocabulary: int
+) -> ndarray:
+    """Move each row into its minterm's row, and give each term's sum of squares."""
+    for document, minterm in enumerate(minterms):
+        if minterm != document:
+            for i in range(starts[document + 1] - starts[document]):
+                values[starts[minterm] + i] += values[starts[document] + i]
+                values[starts[document] + i] = 0
+    squares = np.zeros(vocabulary)
+    for cell, term in enumerate(terms):
+        squares[term] += np.float64(values[cell]) ** 2
+    return squares
+
+
+@kernel
+def _squared_norms(
+    term_starts: ndarray,
+    documents: ndarray,
+    starts: ndarray,
+    terms: ndarray,
+    weights: ndarray,
+    k: ndarray,
+) -> ndarray:
+    """d' G d for every document, making one row of G at a time, up to its diagonal."""
+    squares, row = np.zeros(len(starts) - 1), np.zeros(len(term_starts) - 1)
+    # Terms come in order, so the next cell of a document is always the current term's.
+    cursors = starts[:-1].astype(np.uint64)
+    for term in range(len(row)):
+        holding = documents[term_starts[term] : term_starts[term + 1]]
+        diagonal, work = 0.0, 0
+        for document in holding:
+            first, own = uint64(starts[document]), cursors[document]
+            factor = np.float64(k[own])
+            diagonal += factor * factor
+            work += np.int64(own - first)
+            for cell in range(first, own):
+                row[uint32(terms[cell])] += factor * k[cell]
+        for document in holding:
+            own, product = cursors[document], 0.0
+            for cell in range(uint64(starts[document]), own):
+                product += weights[cell] * row[uint32(terms[cell])]
+            squares[document] += weights[own] * (weights[own] * diagonal + 2 * product)
+            cursors[document] = own + uint64(1)
+        if work > term // 8:
+            row[:term] = 0
+        else:
+            for document in holding:
+                for cell in range(uint64(starts[document]), cursors[document]):
+                    row[uint32(terms[cell])] = 0
+    return squares
+
+
+@kernel
+def _holders(starts: ndarray, documents: ndarray, terms: ndarray, size: int) -> ndarray:
+    holds = np.zeros(size, np.bool_)
+    for term in terms:
+        for document in documents[starts[term] : starts[term + 1]]:
+            holds[document] = True
+    return holds
+
+
+@kernel
+def _correlated(
+    starts: ndarray, terms: ndarray, k: ndarray, vector: ndarray, reached: ndarray
+) -> ndarray:
+    """K (K' v), visiting only the minterms that v reaches."""
+    result = np.zeros(len(vector))
+    for minterm in range(len(reached)):
+        if reached[minterm]:
+            first, end, coordinate = uint64(starts[minterm]), uint64(starts[minterm + 1]), 0.0
+            for cell in range(first, end):
+                coordinate += k[cell] * vector[uint32(terms[cell])]
+            for cell in range(first, end):
+                result[uint32(terms[cell])] += k[cell] * coordinate
+    return result

@@ -1,0 +1,132 @@
+"""The loops that find the best documents.
+
+Scores are summed in float64 and rounded to float32, so that documents which tie on paper tie
+here too, whatever the order of their terms. Ties keep collection order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray, uint32, uint64
+
+from search.engine.jit import inline, kernel
+
+BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
+NO_DOCUMENTS = np.zeros(0, np.int32)
+
+
+class Hits(NamedTuple):
+    documents: ndarray  # int32 numbers in the index, best first
+    scores: ndarray  # float32
+
+
+@kernel
+def best_by_term(
+    starts: ndarray,
+    documents: ndarray,
+    impacts: ndarray,
+    terms: ndarray,
+    weights: ndarray,
+    size: int,
+    top: int,
+    exclude: ndarray,
+) -> tuple[ndarray, ndarray]:
+    """Rank the documents that hold a term by the sum of weight x impact. `exclude` is sorted."""
+    heap, held, floor = np.empty(top, np.int64), 0, -np.inf
+    sums, seen = np.zeros(BLOCK), np.zeros(BLOCK, np.uint8)  # 0 is a score, so `seen` is needed
+    touched = np.empty(BLOCK + 1, np.uint32)
+    cursors = np.empty(len(terms), np.uint64)  # unsigned, to spare checks for negative indices
+    for i, term in enumerate(terms):
+        cursors[i] = starts[term]
+    for first in range(0, size, BLOCK):
+        count = uint64(0)
+        for i in range(len(terms)):
+            cell, end, weight = cursors[i], uint64(starts[terms[i] + 1]), weights[i]
+            while cell < end and documents[cell] < first + BLOCK:
+                place = uint32(documents[cell] - first)
+                sums[place] += weight * impacts[cell]
+                touched[count] = place
+                count += uint64(seen[place] == 0)
+                seen[place] = 1
+                cell += uint64(1)
+            cursors[i] = cell
+        for place in touched[:count]:
+            score = np.float32(sums[place])
+            sums[place], seen[place] = 0, 0
+            if score >= floor:
+                held, floor = _offer(heap, held, first + place, score, exclude)
+    return _sorted(heap[:held])
+
+
+@kernel
+def best_by_document(
+    starts: ndarray,
+    terms: ndarray,
+    impacts: ndarray,
+    weights: ndarray,
+    listed: ndarray,
+    top: int,
+    exclude: ndarray,
+) -> tuple[ndarray, ndarray]:
+    """Rank against dense `weights`: the documents that score above 0, and those `listed`."""
+    heap, held, floor = np.empty(top, np.int64), 0, -np.inf
+    for document in range(len(starts) - 1):
+        product = 0.0
+        for cell in range(uint64(starts[document]), uint64(starts[document + 1])):
+            product += impacts[cell] * weights[uint32(terms[cell])]
+        score = np.float32(product)
+        if score >= floor and (score > 0 or listed[document]):
+            held, floor = _offer(heap, held, document, score, exclude)
+    return _sorted(heap[:held])
+
+
+@inline
+def _ordered(bits: int) -> int:
+    """Turns a float's bits into an integer that sorts as the float does, and back."""
+    return bits if bits >= 0 else bits ^ 0x7FFFFFFF
+
+
+@inline
+def _score(key: int) -> np.float32:
+    return np.int32(_ordered(key >> 32)).view(np.float32)
+
+
+@kernel
+def _offer(
+    heap: ndarray, held: int, document: int, score: np.float32, exclude: ndarray
+) -> tuple[int, float]:
+    """Offer a document to a heap with the worst on top. Gives its size and the score to match."""
+    bits = np.int64(np.float32(score + np.float32(0)).view(np.int32))  # adding 0 turns -0 into 0
+    key = _ordered(int(bits)) << 32 | 0x7FFFFFFF - document
+    place = np.searchsorted(exclude, document)
+    if place == len(exclude) or exclude[place] != document:
+        if held < len(heap):
+            node, held = held, held + 1
+            while node and heap[(node - 1) // 2] > key:
+                heap[node], node = heap[(node - 1) // 2], (node - 1) // 2
+            heap[node] = key
+        elif key > heap[0]:
+            _sink(heap, held, key)
+    return held, float(_score(heap[0])) if held == len(heap) else -np.inf
+
+
+@kernel
+def _sink(heap: ndarray, size: int, key: int) -> None:
+    """Put a key in place of the heap's top."""
+    node = 0
+    while 2 * node + 1 < size:
+        child = 2 * node + 1
+        child += heap[min(child + 1, size - 1)] < heap[child]
+        if heap[child] >= key:
+            break
+        heap[node], node = heap[child], child
+    heap[node] = key
+
+
+@kernel
+def _sorted(heap: ndarray) -> tuple[ndarray, ndarray]:
+    documents, scores = np.empty(len(heap), np.int32), np.empty(len(heap), np.float32)
+    for rank in range(len(heap) - 1, -1, -1):
+        documents[rank], scores[rank] = 0x7FFFFFFF - (heap[0] & 0xFFFFFFFF), _score(heap[0])
+        _sink(heap, rank, heap[rank])
+    return documents, scores
