@@ -15,6 +15,7 @@ from experiments.evaluation.results import Evaluation
 from experiments.evaluation.runs import evaluate
 from experiments.evaluation.searchers import Assessor, SimulatedSearcher
 from experiments.evaluation.significance import Comparison, compare
+from experiments.evaluation.simulation import simulate
 from experiments.evaluation.sweeps import CrossValidation, cross_validate
 
 __all__ = [
@@ -41,4 +42,5 @@ __all__ = [
     "outcomes_of_run",
     "parse_measure",
     "parse_measures",
+    "simulate",
 ]

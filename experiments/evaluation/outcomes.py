@@ -5,17 +5,18 @@ no work per document in Python.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from experiments.evaluation.runs import Qrels, Results, ranked_ids, require_shared_topics
 
+if TYPE_CHECKING:
+    from search.engine.strings import Strings
+
 NO_DOCUMENTS = np.zeros(0, np.int32)
-Locate = Callable[[str], int | None]  # a document's place in the index, from its id
 
 
 class Round(NamedTuple):
@@ -69,23 +70,22 @@ class Outcome:
 Outcomes = Mapping[str, Outcome]  # one system's, by topic
 
 
-def number_documents(ids: Sequence[str], locate: Locate) -> np.ndarray:
-    """Places in the index, and -1, -2 and so on for the ids that it lacks."""
-    absent = count(-1, -1)
-    places = [next(absent) if place is None else place for place in map(locate, ids)]
-    return np.array(places, np.int32)
+def number_documents(names: Sequence[str], ids: "Strings") -> np.ndarray:
+    """Places among the index's `ids`, and -1, -2 and so on for the names that it lacks."""
+    places = ids.find(names)
+    return np.where(places < 0, -np.cumsum(places < 0, dtype=int), places).astype(np.int32)
 
 
-def outcomes_of_run(run: Mapping[str, Results], qrels: Qrels, locate: Locate) -> dict[str, Outcome]:
+def outcomes_of_run(run: Mapping[str, Results], qrels: Qrels, ids: "Strings") -> dict[str, Outcome]:
     """Another tool's run as a system without feedback, to stand beside simulated ones."""
     require_shared_topics(run, qrels, "run")
     outcomes = {}
     for topic, grades in qrels.items():
         if grades:
             ranked = ranked_ids(topic, run.get(topic, ()))
-            ids = list(dict.fromkeys([*grades, *ranked]))
-            numbers = number_documents(ids, locate)
-            number_of = dict(zip(ids, numbers.tolist(), strict=True))
+            names = list(dict.fromkeys([*grades, *ranked]))
+            numbers = number_documents(names, ids)
+            number_of = dict(zip(names, numbers.tolist(), strict=True))
             ranking = np.array([number_of[each] for each in ranked], np.int32)
             outcomes[topic] = Outcome.of([Round(ranking)], numbers[: len(grades)], grades.values())
     return outcomes

@@ -1,16 +1,20 @@
 """Ways to measure feedback, which differ in what becomes of the documents already judged."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from experiments.evaluation.hits import JudgedRun
 from experiments.evaluation.measures import DEFAULT_MEASURES, parse_measures
-from experiments.evaluation.outcomes import Outcome, Outcomes
+from experiments.evaluation.outcomes import Outcomes
 from experiments.evaluation.results import Evaluation, some
 from experiments.evaluation.runs import NOTHING_LEFT
 from search.errors import Refusal
+
+if TYPE_CHECKING:
+    from search.engine.strings import Strings
 
 DEPTH = 1000
 
@@ -92,28 +96,28 @@ class Trial:
         return evaluations
 
     def run(
-        self, system: str, ids: Sequence[str], after: int | None = None
+        self, system: str, ids: "Strings", after: int | None = None
     ) -> dict[str, list[tuple[str, float]]]:
         """What `evaluate` measures, as a run whose scores count down to 1. `ids` is the index's."""
         run = {}
         for topic in self.systems[system]:
-            ranking = self.ranking(system, topic, after).tolist()
-            run[topic] = [
-                (ids[document] if document >= 0 else f"unknown{document}", float(len(ranking) - at))
-                for at, document in enumerate(ranking)
-            ]
+            ranking = self.ranking(system, topic, after)
+            names = ids.take(ranking.clip(min=0))
+            for at in np.flatnonzero(ranking < 0):  # only another tool's run can hold these
+                names[at] = f"not-indexed{ranking[at]}"
+            run[topic] = list(zip(names, np.arange(len(names), 0, -1.0).tolist(), strict=True))
         return run
 
-    def residual(self, ids: Sequence[str]) -> dict[str, list[str]]:
+    def residual(self, ids: "Strings") -> dict[str, list[str]]:
         """The ids taken from each topic, with which `evaluate` scores an exported run."""
-        return {topic: [ids[at] for at in gone.tolist()] for topic, gone in self.removed.items()}
+        return {topic: ids.take(documents) for topic, documents in self.removed.items()}
 
 
 def _outside(documents: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.isin(documents, others, invert=True, kind="table")
 
 
-def _first_of_matching(systems: Mapping[str, Mapping[str, Outcome]]) -> Outcomes:
+def _first_of_matching(systems: Mapping[str, Outcomes]) -> Outcomes:
     first = next(iter(systems.values()), {})
     if not first:
         raise Refusal("There is nothing to evaluate: it takes a system and a judged topic.")

@@ -75,11 +75,10 @@ def require_shared_topics(topics: Iterable[str], qrels: Qrels, side: str) -> Non
         )
 
 
-def ranked_ids(topic: str, results: Results | Any) -> list[str]:
+def ranked_ids(topic: str, results: Any) -> list[str]:
     """A topic's ids in rank order. Bare scores are ordered as trec_eval orders them."""
     if isinstance(results, Mapping):
-        scores = np.fromiter(results.values(), np.float32, len(results)).tolist()
-        return [each for _, each in sorted(zip(scores, results, strict=True), reverse=True)]
+        return sorted(results, key=lambda each: (results[each], each), reverse=True)
     ids = list(getattr(results, "ids", results))
     if ids and not isinstance(ids[0], str):
         ids = list(map(itemgetter(0), ids))

@@ -69,8 +69,11 @@ class SimulatedSearcher:
     def assessor(self) -> Assessor:
         return Assessor(self.miss, self.false_relevant, self.seed)
 
-    def stops(self, grades: Sequence[int]) -> bool:
-        """Whether the search ends, given all its grades so far in the order judged."""
-        if 0 < self.patience <= len(grades) and max(grades[-self.patience :]) < 1:
-            return True
-        return self.target > 0 and sum(grade >= 1 for grade in grades) >= self.target
+    def stops_after(self, grades: Sequence[int]) -> int | None:
+        """How many of a search's grades, in the order judged, it takes to end it; None if more."""
+        found = in_vain = 0
+        for count, grade in enumerate(grades, 1):
+            found, in_vain = (found + 1, 0) if grade >= 1 else (found, in_vain + 1)
+            if 0 < self.target <= found or 0 < self.patience <= in_vain:
+                return count
+        return None
