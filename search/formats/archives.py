@@ -11,12 +11,13 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from search.formats import limits
+from search.formats.companions import without_extras
 from search.formats.options import Options
 from search.formats.report import Report
 from search.formats.shapes import FormatError
@@ -64,7 +65,7 @@ class Walk:
             sources = self._members(name, "", self._folder(path, name))
         elif path.is_file():
             size = path.stat().st_size
-            sources = [Source(name, size, partial(path.open, "rb"), self._options, self._report)]
+            sources = [Source(name, size, partial(_open, path), self._options, self._report)]
         else:
             raise FormatError(f"{name}: a pipe or a device cannot be read. Save it as a file.")
         for source in sources:
@@ -81,7 +82,7 @@ class Walk:
             for path in (Path(folder, file) for file in files + links):
                 inside = path.relative_to(root).as_posix()
                 if path.is_file():
-                    yield inside, path.stat().st_size, partial(path.open, "rb")
+                    yield inside, path.stat().st_size, partial(_open, path)
                 else:
                     self._report.count(_NOT_FILES, _name(inside))
 
@@ -97,7 +98,7 @@ class Walk:
             source = Source(f"{container}/{inside}", size, opener, self._options, self._report)
             source.path, source.is_member = prefix + inside, True
             sources.append(source)
-        return sorted(sources, key=lambda source: source.path)
+        return sorted(without_extras(sources), key=lambda source: source.path)
 
     def _each(
         self, sources: list[Source], start: float, share: float, depth: int
@@ -207,6 +208,10 @@ class _Decompressed(Source):
             yield chunk
 
 
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _office_format(source: Source, archive: zipfile.ZipFile) -> str:
     """Office files are zip archives too. Gives nothing for an ordinary archive."""
     names = set(archive.namelist())
@@ -225,9 +230,8 @@ def _zip_name(info: zipfile.ZipInfo, language: str) -> str:
     if info.flag_bits & 0x800:
         return info.filename
     raw = info.filename.encode("cp437")
-    with suppress(UnicodeDecodeError):
-        return raw.decode()
-    return raw.decode("cp866" if language == "ru" else "cp850")
+    name = raw.decode("utf-8", "surrogateescape")
+    return name if name.isprintable() else raw.decode("cp866" if language == "ru" else "cp850")
 
 
 def _name(name: str) -> str:

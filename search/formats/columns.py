@@ -7,11 +7,14 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from search.formats import names, smart
+from search.formats import limits, names, smart
 from search.formats.jsonl import as_text
-from search.formats.shapes import Document, Record
+from search.formats.report import listed
+from search.formats.shapes import Record
 from search.formats.source import Origin
 from search.formats.tables import SAMPLE_ROWS, is_positional
+
+Unchecked = tuple[int, str, str, str, dict[str, str]]  # line, id, text, title, metadata
 
 
 class Roles(NamedTuple):
@@ -32,13 +35,15 @@ def chosen(origin: Origin, columns: Sequence[str], name: str | None) -> str:
     if origin.is_member:  # the correction is for some other file of the folder
         origin.report.count(f"Files with no column “{name}” were read by their own", origin.name)
         return ""
-    raise origin.error(f"there is no column “{name}”. Its columns are {', '.join(columns)}")
+    raise origin.error(f"there is no column “{name}”. Its columns are {listed(columns)}")
 
 
 def sampled(origin: Origin, records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
     """The first records, and all of them. The columns seen go into the report."""
     sample = [(origin.where, record) for record in islice(records, SAMPLE_ROWS)]
     origin.found.columns = list({name: None for _, (_, fields) in sample for name in fields})
+    if len(origin.found.columns) > limits.COLUMNS:
+        raise origin.error(f"has more columns than the limit of {limits.COLUMNS:,}")
 
     def replayed() -> Iterator[Record]:
         for origin.where, record in sample:  # a workbook may have moved on to another sheet
@@ -47,13 +52,13 @@ def sampled(origin: Origin, records: Iterator[Record]) -> tuple[list[Record], It
     return [record for _, record in sample], chain(replayed(), records)
 
 
-def documents(origin: Origin, records: Iterator[Record]) -> Iterator[tuple[int, Document]]:
+def documents(origin: Origin, records: Iterator[Record]) -> Iterator[Unchecked]:
     sample, records = sampled(origin, records)
     if not sample:
         return
     usual = _usual_roles(origin, [fields for _, fields in sample])
     found = origin.found
-    found.id_column, found.title_column, found.text_columns = usual[:3]
+    found.id_column, found.title_column = usual.id, usual.title
     found.text_columns = [name for name in usual.text if name in found.columns]
 
     @lru_cache(maxsize=256)
@@ -74,18 +79,13 @@ def documents(origin: Origin, records: Iterator[Record]) -> Iterator[tuple[int, 
     stem = PurePosixPath(origin.path).with_suffix("")
     for position, (line, fields) in enumerate(records, 1):
         id, title, text, others = roles_in(tuple(fields))
-        try:
-            yield (
-                line,
-                Document(
-                    as_text(fields.get(id)) if usual.id else f"{stem}:{position}",
-                    as_text(fields[text[0]]) if len(text) == 1 else _joined(fields, text),
-                    as_text(fields[title]) if title else "",
-                    _metadata(fields, others) if others else {},
-                ),
-            )
-        except RecursionError:
-            raise origin.error("a field is nested too deeply", line) from None
+        yield (
+            line,
+            as_text(fields.get(id)) if usual.id else f"{stem}:{position}",
+            as_text(fields[text[0]]) if len(text) == 1 else _joined(fields, text),
+            as_text(fields[title]) if title else "",
+            _metadata(fields, others) if others else {},
+        )
 
 
 def _joined(fields: dict[str, Any], columns: list[str]) -> str:
@@ -125,7 +125,7 @@ def _usual_roles(origin: Origin, sample: list[dict[str, Any]]) -> Roles:
         text = [longest]
         count(f"The column “{longest}” was taken as the text", origin.name)
     if not text and not title:
-        raise origin.error(f"none of its columns ({', '.join(columns)}) holds text")
+        raise origin.error(f"none of its columns ({listed(columns)}) holds text")
     if not id and (id := _likely_id(sample, [name for name in free if name not in text])):
         count(f"The column “{id}” was taken as the id", origin.name)
     if not id:

@@ -2,9 +2,10 @@
 
 import io
 import re
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from search.formats import names
+from search.formats import limits, names
 from search.formats.recognise import WITH_COLUMNS, recognise
 from search.formats.report import Report
 from search.formats.source import Source
@@ -12,6 +13,7 @@ from search.formats.source import Source
 _TOPICS = re.compile(r"(^|/)(queries|query|topics)([._-][^/]*)?$|\.qry$", re.IGNORECASE)
 _QRELS = re.compile(r"(^|/)qrels/[^/]+$|qrels?([._-][^/]*)?$|\.rel$", re.IGNORECASE)
 _JUDGMENT = re.compile(r"\S+([ \t]+\S+){0,2}[ \t]+-?[\d.]+[ \t]*$", re.MULTILINE)
+_BEIR_PART = re.compile(r"(corpus|(^|/)queries)\.jsonl$|(^|/)qrels/[^/]+$|qrels?[._-]?\w*$")
 _SPLITS = ("test", "dev", "train")
 
 
@@ -24,7 +26,7 @@ class Companions:
         """Set a file aside if both its name and its content say that it is topics or qrels."""
         holds = _holds(source) if source.is_member else None
         if holds:
-            data = source.data()  # its archive will be closed by the time it is read
+            data = source.data(limits.LIST_BYTES)  # its archive will be closed when it is read
             copy = Source(
                 source.name, len(data), lambda: io.BytesIO(data), source.options, source.report
             )
@@ -42,7 +44,25 @@ class Companions:
             f"Files of {holds} were not used; to use one, give it as the {holds}",
             (source.name for source in found if source is not choice),
         )
+        if choice:
+            self._report.say(f"The {holds} were taken from {choice.name}.")
         return choice
+
+
+def without_extras(sources: list[Source]) -> Iterator[Source]:
+    """In BEIR's layout only the corpus holds documents: a README beside it is not one."""
+    paths = {source.path for source in sources}
+    folders = tuple(
+        path.removesuffix("corpus.jsonl")
+        for path in paths
+        if path.endswith("corpus.jsonl")
+        and path.removesuffix("corpus.jsonl") + "queries.jsonl" in paths
+    )
+    for source in sources:
+        if source.path.startswith(folders) and not _BEIR_PART.search(source.path):
+            source.report.count("Other files in a BEIR folder were skipped", source.name)
+        else:
+            yield source
 
 
 def _holds(source: Source) -> str | None:

@@ -19,7 +19,7 @@ SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE | re.MULTILINE)  # a first line for Excel
 _OPENING = re.compile(r' *"')
 _TO_CLOSING = re.compile(r'((?:[^"]++|"")*+)"')
-_ID_AND_TAB = re.compile(r"[^\t]{0,200}[^\W_][^\t\s.)]?\t")
+_ID_AND_TAB = re.compile(r"\S{0,200}[^\W_][^\s.:)]?\t")
 _ID_AND_MARK = re.compile(r'"?[^\s,;|]{0,200}\d[^\s,;|]{0,200}[,;|]')
 
 
@@ -29,9 +29,9 @@ def records(source: Source, vocabulary: Set[str]) -> Iterator[Record]:
     return tables.records(source, _rows(source, source.lines(), separator), vocabulary)
 
 
-def has_header(source: Source, vocabulary: Set[str], names: int = 2) -> bool:
+def has_header(source: Source, vocabulary: Set[str]) -> bool:
     return any(
-        tables.header_strength(_sample(source, separator), vocabulary) >= names
+        tables.is_convincing(_sample(source, separator), vocabulary)
         for separator in SEPARATORS
         if separator in source.head
     )
@@ -42,6 +42,8 @@ def starts_with_ids(source: Source) -> bool:
     lines = [line for line in _head_lines(source) if line.strip()][: tables.SAMPLE_ROWS]
     tabbed = sum(_ID_AND_TAB.match(line) is not None for line in lines)
     marked = sum(_ID_AND_MARK.match(line) is not None for line in lines)
+    if source.is_member and len(lines) < 3:  # among other files, more likely a short note
+        return False
     return 3 * tabbed >= 2 * len(lines) > 0 or marked >= max(2, len(lines) - 1)
 
 

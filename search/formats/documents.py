@@ -42,12 +42,10 @@ def read(source: Source) -> Iterator[Placed]:
         _skip(source, *causes[format])
         return
     announce(source, "documents", format)
-    documents: Iterable[tuple[int, Document]]
+    documents: Iterable[columns.Unchecked]
     if format in _WHOLE_FILES:
         fields = _WHOLE_FILES[format](source)
-        documents = [
-            (0, Document(source.path, fields.pop("text"), fields.pop("title", ""), fields))
-        ]
+        documents = [(0, source.path, fields.pop("text"), fields.pop("title", ""), fields)]
     elif format in WITH_COLUMNS:
         documents = columns.documents(source, column_records(source, names.OF_DOCUMENTS))
     else:
@@ -67,8 +65,8 @@ def _skip(source: Source, finding: str, cause: str) -> None:
     source.report.count(finding, source.name)
 
 
-def checked(origin: Origin, documents: Iterable[tuple[int, Document]]) -> Iterator[Placed]:
-    for line, (id, text, title, metadata) in documents:
+def checked(origin: Origin, documents: Iterable[columns.Unchecked]) -> Iterator[Placed]:
+    for line, id, text, title, metadata in documents:
         id = checked_id(origin, id, line, "document")
         length = len(text) + len(title)
         if metadata:
@@ -77,10 +75,10 @@ def checked(origin: Origin, documents: Iterable[tuple[int, Document]]) -> Iterat
             length += sum(map(len, metadata.values()))
         if length > limits.DOCUMENT_CHARACTERS:
             raise origin.error(TOO_LONG, line)
-        document = Document(id, clean(text), title and one_line(title), metadata)
-        is_changed = document.text != text or document.title != title
+        stored_text, stored_title = clean(text), title and one_line(title)
+        is_changed = stored_text != text or stored_title != title
         if is_changed and has_controls((title + text).replace("\r", "")):
             origin.report.count("Documents had control characters removed", id)
-        if not (document.text or document.title):
+        if not (stored_text or stored_title):
             origin.report.count("Empty documents were kept, though no search finds them", id)
-        yield origin.where, line, document
+        yield origin.where, line, Document(id, stored_text, stored_title, metadata)

@@ -3,13 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 
 from search.formats.documents import Placed
 from search.formats.report import Report
 from search.formats.shapes import Document, FormatError
 from search.formats.source import place
 
-_BATCH_DOCUMENTS = 1000
+_BATCH_DOCUMENTS = 199  # five values each, and an old SQLite takes 999 in a statement
 _BATCH_CHARACTERS = 1_000_000
 
 
@@ -30,7 +31,8 @@ def distinct(
                 for offset, (where, line, document) in enumerate(batch)
             ]
             position += len(batch)
-            added = seen.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?, ?)", rows)
+            insert = "INSERT OR IGNORE INTO seen VALUES " + ",".join(["(?,?,?,?,?)"] * len(rows))
+            added = seen.execute(insert, list(chain.from_iterable(rows)))
             documents = [document for _, _, document in batch]
             if added.rowcount < len(batch):
                 pairs = zip(documents, rows, strict=True)

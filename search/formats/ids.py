@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from search.formats import limits
 from search.formats.report import quoted
 from search.formats.source import Origin
-from search.formats.text import clean, has_controls
+from search.formats.text import without_controls
 
 # `051` and `51.0` are 51, and so is `MB051`, as the qrels of TREC's Microblog track have it.
 _NUMBER = re.compile(r"(?:MB)?([0-9]++)(?:\.0++)?")
@@ -18,7 +18,7 @@ _TO_ESCAPE = re.compile(rf"\s|\\(?={_ESCAPE_CODE})")
 
 
 def checked_id(origin: Origin, id: str, line: int, kind: str) -> str:
-    id = clean(id) if has_controls(id) else id.strip()
+    id = (id if id.isprintable() else without_controls(id)).strip()
     if not id:
         raise origin.error(f"the {kind} has no id", line)
     if len(id) > limits.ID_CHARACTERS:
@@ -31,9 +31,9 @@ def checked_id(origin: Origin, id: str, line: int, kind: str) -> str:
 
 def loose(id: str) -> str:
     """What two spellings of one id have in common."""
-    if number := _NUMBER.fullmatch(id):
-        return number[1].lstrip("0") or "0"
-    return unicodedata.normalize("NFC", id)
+    id = unicodedata.normalize("NFKC", id)
+    number = _NUMBER.fullmatch(id)
+    return (number[1].lstrip("0") or "0") if number else id
 
 
 def match_ids(ids: Iterable[str], known: Iterable[str]) -> dict[str, str]:

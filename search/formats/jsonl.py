@@ -14,6 +14,7 @@ from search.formats.tables import known_names
 
 START = re.compile(r'(?:\s|//.*+)*+(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*$))')
 _BETWEEN = re.compile(r"(?:[\s,\x00\x1a]++|//.*+\n)*+")
+_DEEPEST = 100
 # Numbers stay as they were written, since `1E5` may be an id.
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False
@@ -91,14 +92,16 @@ def _described(error: json.JSONDecodeError, start: int) -> str:
     return f"not valid JSON ({error.msg.removesuffix(' at')} near {quoted(near)})"
 
 
-def as_text(value: Any) -> str:
-    """Any field's value as text."""
+def as_text(value: Any, depth: int = 0) -> str:
+    """Any field's value as text, with a line for each item of a list or an object."""
     if isinstance(value, str):
         return value
+    if depth > _DEEPEST:
+        return "…"
     if isinstance(value, dict):
-        value = [f"{name}: {as_text(item)}" for name, item in value.items()]
+        return "\n".join(f"{name}: {as_text(item, depth + 1)}" for name, item in value.items())
     if isinstance(value, list | tuple):
-        return "\n".join(map(as_text, value))
+        return "\n".join(as_text(item, depth + 1) for item in value)
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)

@@ -13,7 +13,7 @@ _NO_TITLE = re.compile(r"^untitled|^microsoft word|\.(docx?|pdf|dvi|tex|indd)$",
 def read(source: Source) -> dict[str, str]:
     import pypdfium2
 
-    data = source.data()
+    data = source.data(limits.WHOLE_FILE_BYTES)
     pages, length = [], 0
     try:
         with _PDFIUM, pypdfium2.PdfDocument(data) as file:

@@ -1,6 +1,7 @@
 """Text, Markdown and HTML files, a document each."""
 
 import re
+from collections import Counter
 
 from search.formats.source import Source
 
@@ -14,6 +15,8 @@ _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)")
 _MARKS = re.compile(r"^#{1,6} |^```.*+$|\*\*|`", re.MULTILINE)
 
 _UNSEEN_TAGS = ["script", "style", "noscript", "template", "svg", "title"]
+_TAG = re.compile(r"<(/?)(?!(?:p|br|hr|li|dd|dt|td|th|tr|img|meta|link|input|option)\b)(\w+)")
+_PARSING_STEPS = 200_000_000  # about a second
 _BLOCK_TAGS = (
     "address, article, aside, blockquote, br, button, caption, dd, details, div, dl, dt, "
     "figcaption, footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, option, p, pre, "
@@ -43,7 +46,9 @@ def _unmarked(markdown: str) -> str:
 def html(source: Source) -> dict[str, str]:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(source.text())
+    markup = source.text()
+    _check_nesting(source, markup)
+    page = LexborHTMLParser(markup)
     heading = page.css_first("head title")
     title = heading.text() if heading else ""
     page.strip_tags(_UNSEEN_TAGS)
@@ -54,3 +59,16 @@ def html(source: Source) -> dict[str, str]:
     blocks = page.body.text().split("\u2029") if page.body else []
     paragraphs = (" ".join(block.split()) for block in blocks)
     return {"title": title, "text": "\n\n".join(filter(None, paragraphs))}
+
+
+def _check_nesting(source: Source, markup: str) -> None:
+    """The parser searches its open elements at each tag, so unclosed tags cost quadratic time."""
+    open_tags: Counter[str] = Counter()
+    depth = deepest = 0
+    for is_end, name in _TAG.findall(markup.lower()):
+        step = -bool(open_tags[name]) if is_end else 1
+        open_tags[name] += step
+        depth += step
+        deepest = max(deepest, depth)
+    if deepest * markup.count("<") > _PARSING_STEPS:
+        raise source.error(f"its tags are nested {deepest:,} deep, too deep for a page of its size")

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from statistics import mode
 from typing import Any
 
 from search.formats import delimited, jsonl, limits, names
 from search.formats.columns import sampled
 from search.formats.ids import checked_id, escape, escape_topic, unescape
 from search.formats.recognise import announce, column_records, recognise, report_encoding
-from search.formats.report import quoted
+from search.formats.report import listed, quoted
 from search.formats.shapes import Qrels, Record, Row
 from search.formats.source import Origin, Source
 from search.formats.tables import is_positional, known_names
@@ -18,7 +19,7 @@ Judgment = tuple[int, str, str, str]  # line, topic, document, grade as written
 
 BEIR_HEADER = ["query-id", "corpus-id", "score"]
 _CRANFIELD_SCALE = {"1": 4, "2": 3, "3": 2, "4": 1, "-1": 0}
-_WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,400}")
 _ZERO = re.compile(r"0+(\.0*)?")
 _SPACED = re.compile(r"\s*\S+ +\S+\s+(\S+\s+)?[+-]?\d[\d.]*\s*$|\s*[^\s,;|]+ +[^\s,;|]+\s*$")
 _FORMS = "“topic 0 document grade”, “topic document grade” or “topic document”"
@@ -33,6 +34,7 @@ def qrels_lines(qrels: Qrels) -> Iterator[str]:
 
 
 def read(source: Source) -> Qrels:
+    source.byte_limit = limits.LIST_BYTES
     format = recognise(source, names.OF_QRELS)
     if format not in ("json", "xlsx", "csv", "tsv", "text", "markdown"):
         raise source.error("not qrels in TREC, SMART, BEIR, CSV, XLSX or JSON form")
@@ -79,7 +81,8 @@ def from_records(origin: Origin, records: Iterator[Record]) -> Qrels:
     if not sample:
         raise origin.error("holds no judgments")
     if is_positional(sample[0][1]):
-        return _from_rows(origin, [(line, list(fields.values())) for line, fields in records])
+        rows = [(line, list(map(jsonl.as_text, fields.values()))) for line, fields in records]
+        return _from_rows(origin, rows)
     if origin.where.endswith("entry") and known_names(columns, names.OF_QRELS) == 1:
         return _collected(origin, _nested(records), origin.options.grades)
     wanted = (names.JUDGED_TOPIC, names.JUDGED_DOCUMENT, names.GRADE)
@@ -89,7 +92,7 @@ def from_records(origin: Origin, records: Iterator[Record]) -> Qrels:
     ]
     if not (topic and document and (grade or not others)):
         raise origin.error(
-            "name the columns “topic”, “document” and “grade”. They are now " + ", ".join(columns)
+            "name the columns “topic”, “document” and “grade”. They are now " + listed(columns)
         )
     if names.find(columns, ["rank"]) and names.plain(grade) == "score":
         raise origin.error("has ranks and scores, so it is a run, not qrels")
@@ -130,9 +133,9 @@ def _from_rows(origin: Origin, rows: list[Row]) -> Qrels:
         return from_records(origin, ((n, dict(zip(header, row, strict=True))) for n, row in rows))
     if not rows:
         raise origin.error("holds no judgments")
-    line, cells = rows[len(rows) // 2]
-    width = len(cells)
+    width = mode(len(cells) for _, cells in rows)
     if width not in (2, 3, 4):
+        line, cells = next(row for row in rows if len(row[1]) == width)
         is_run = width == 6 and cells[1] == "Q0"
         cause = "is a line of a run, not of qrels" if is_run else f"is not {_FORMS}"
         raise origin.error(f"{quoted(' '.join(cells))} {cause}", line)
@@ -181,9 +184,13 @@ def _scale(origin: Origin, judgments: list[Judgment], has_three_columns: bool) -
 
 
 def _tidy(grade: str) -> str:
-    grade = grade.strip().casefold().replace("\N{MINUS SIGN}", "-")
-    number = _WHOLE_NUMBER.fullmatch(grade)
-    return str(int(number[1])) if number else grade
+    """A whole number in any spelling (`2.0`, `2,0`, `+2`) as `2`, and a word in lower case."""
+    grade = grade.strip().casefold()
+    try:
+        number = float(grade.replace("\N{MINUS SIGN}", "-").replace(",", "."))
+    except ValueError:
+        return grade
+    return str(int(number)) if number.is_integer() else grade
 
 
 def _collected(origin: Origin, judgments: Iterable[Judgment], scale: Mapping[str, int]) -> Qrels:

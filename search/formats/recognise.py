@@ -62,7 +62,7 @@ def _text_format(source: Source, vocabulary: Set[str]) -> str:
         return "smart"
     if trec.DOCUMENT_START.search(top):
         return "trec"
-    if trec.TOPIC_START.search(top):
+    if trec.TOPIC_START.search(top) and re.match(r"\s*<|[^<]*<top>\s*<(num|head)", top, re.I):
         return "topics"
     if prose.HTML_START.match(head):
         return "html"

@@ -1,7 +1,7 @@
 """What reading found, changed and left out."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
@@ -61,6 +61,11 @@ class Report:
             return finding
         more = f" and {count - len(examples):,} more" if count > len(examples) else ""
         return f"{finding} ({count:,}): {'; '.join(examples)}{more}."
+
+
+def listed(names: Sequence[str]) -> str:
+    """Some users' names, such as a table's columns, fit to stand in a message."""
+    return ", ".join(quoted(name)[1:-1] for name in names[:20]) + ", …" * (len(names) > 20)
 
 
 def quoted(text: str) -> str:

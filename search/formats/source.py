@@ -60,6 +60,7 @@ class Source(Origin):
         self.size = size
         self.code_pages = code_pages(options.language)
         self.is_on_disk = False
+        self.byte_limit = 0  # set by readers that hold all of it in memory
         self._opener = opener
         self._stream: IO[bytes] | None = None
 
@@ -102,18 +103,14 @@ class Source(Origin):
     def chunks(self) -> Iterator[bytes]:
         with self.open() as stream:
             while chunk := stream.read(CHUNK):
+                if self.byte_limit and max(self.size, stream.tell()) > self.byte_limit:
+                    limit = limits.spelt(self.byte_limit)
+                    raise self.error(f"larger than the limit of {limit} for a file of its kind")
                 yield chunk
 
-    def data(self) -> bytes:
-        """The whole file, for the formats that cannot be streamed."""
-        chunks, size = [], 0
-        for chunk in self.chunks():
-            chunks.append(chunk)
-            size += len(chunk)
-            if max(size, self.size) > limits.WHOLE_FILE_BYTES:
-                limit = limits.spelt(limits.WHOLE_FILE_BYTES)
-                raise self.error(f"larger than the limit of {limit} for a file of its kind")
-        return b"".join(chunks)
+    def data(self, byte_limit: int) -> bytes:
+        self.byte_limit = byte_limit
+        return b"".join(self.chunks())
 
     @cached_property
     def magic(self) -> bytes:

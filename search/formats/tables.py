@@ -12,7 +12,9 @@ from search.formats.source import Origin
 from search.formats.text import one_line
 
 SAMPLE_ROWS = 40
+_ROWS_ABOVE = 8
 _DIGIT = re.compile(r"\d")
+_NAME = re.compile(r"([^\s\d,;?!]++ *+){0,3}")
 
 
 def known_names(cells: Sequence[str], vocabulary: Set[str]) -> int:
@@ -27,6 +29,15 @@ def header(sample: Sequence[Row], vocabulary: Set[str]) -> list[str]:
 def header_strength(sample: Sequence[Row], vocabulary: Set[str]) -> int:
     """How many known names the table's header has."""
     return known_names(header(sample, vocabulary), vocabulary)
+
+
+def is_convincing(sample: Sequence[Row], vocabulary: Set[str]) -> bool:
+    """Known names near the top, over rows of their width, as opposed to prose that lists them."""
+    start, _ = _start(sample, vocabulary)
+    if start > _ROWS_ABOVE or header_strength(sample, vocabulary) < 2:
+        return False
+    width, *widths = (len(cells) for _, cells in sample[start:])
+    return 2 * widths.count(width) >= len(widths) and (not start or bool(widths))
 
 
 def is_positional(fields: dict[str, str]) -> bool:
@@ -83,13 +94,13 @@ def _is_title(sample: Sequence[Row], index: int) -> bool:
         return False
     if len(cells) == 1:
         return 2 * sum(len(row) > 1 for _, row in below) > len(below)
-    return below[0][0] > line + 1 or " " in "".join(cells).strip()
+    return bool(cells[0].strip()) and (below[0][0] > line + 1 or " " in cells[0].strip())
 
 
 def _is_unknown_header(rows: Sequence[Row]) -> bool:
     """Short words with no digits, above a column in which every cell has one."""
     (_, cells), *below = rows
-    if not below or any(_DIGIT.search(cell) or len(cell.split()) > 3 for cell in cells):
+    if not (below and cells[0].strip()) or not all(_NAME.fullmatch(cell.strip()) for cell in cells):
         return False
     columns = zip(*(row for _, row in below), strict=False)
     return any(all(_DIGIT.search(cell) for cell in column) for column in columns)
@@ -111,6 +122,8 @@ def _positions(body: Sequence[Row]) -> list[str]:
     """As wide as the usual row, less any columns at the right that are empty throughout."""
     usual = mode(len(cells) for _, cells in body)
     used = max(len(_trimmed(cells)) for _, cells in body)
+    if usual == 2 and not any(" " in cells[0].strip() for _, cells in body):
+        used = 2  # ids whose texts are all missing are not texts themselves
     return [str(position + 1) for position in range(min(usual, used))]
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 # The code pages in which people save each language. Unrestricted, detection misreads short files.
-_WESTERN = ("cp1252", "cp1251")
+_WESTERN = ("cp1252",)
 _CODE_PAGES = {
     "ar": ("cp1256",),
     "cs": ("cp1250", "iso8859_2"),
@@ -26,6 +26,7 @@ _CODE_PAGES = {
     "yi": ("cp1255",),
     "zh": ("gb18030", "big5"),
 }
+_ENOUGH_TO_TELL = 100  # letters, below which a language's first code page is the better bet
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -34,6 +35,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m|\ufeff")
+_PILE_OF_MARKS = re.compile(r"[^\w\x00-\x7f]{100}")  # ordering such a pile takes quadratic time
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -47,15 +49,28 @@ def marked_encoding(start: bytes) -> str | None:
 
 
 def encoding_of(sample: bytes, pages: Sequence[str]) -> str:
-    """UTF-8, even if damaged, so that the damage is named; or else the likeliest code page."""
+    """UTF-8, even if damaged, so that the damage is named; or else the likeliest code page.
+
+    UTF-8 is not left to the library, which takes one real paragraph in thirty for a code page.
+    """
     text = sample.decode("utf-8", "replace")
     broken = text.count("\ufffd") - sample.count("\ufffd".encode())
     if 2 * broken < len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
+    if pages is _WESTERN and _is_cyrillic(sample):  # the language was left at its default
+        pages = _CODE_PAGES["ru"]
+    if len(pages) == 1 or sum(byte > 127 for byte in sample) < _ENOUGH_TO_TELL:
+        return pages[0]
     from charset_normalizer import from_bytes
 
     match = from_bytes(sample, cp_isolation=list(pages), threshold=10).best()
     return match.encoding if match else pages[0]
+
+
+def _is_cyrillic(sample: bytes) -> bool:
+    """Western words have an accent or two; Russian ones have no ASCII letter at all."""
+    runs = [len(run) for run in re.findall(rb"[\xc0-\xff]+", sample)]
+    return 2 * sum(run for run in runs if run >= 3) > sum(runs)
 
 
 def has_controls(text: str) -> bool:
@@ -71,7 +86,12 @@ def without_controls(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", without_controls(text)).strip()
+    """Composed, trimmed, and with plain spaces for control characters and no-break spaces."""
+    if not text.isprintable():
+        text = without_controls(text).replace("\xa0", " ")
+    if not unicodedata.is_normalized("NFC", text):
+        text = unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\g<0> ", text))
+    return text.strip()
 
 
 def one_line(text: str) -> str:

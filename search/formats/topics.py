@@ -15,7 +15,7 @@ from search.formats.recognise import (
     recognise,
     report_encoding,
 )
-from search.formats.report import quoted
+from search.formats.report import listed, quoted
 from search.formats.shapes import Record, Topic
 from search.formats.source import Origin, Source
 from search.formats.tables import is_positional
@@ -25,18 +25,19 @@ _NUMBERED = re.compile(r"\s*([A-Za-z_-]{0,20}\d[\w#-]*+)(?:[.)]?\s+|\s*:)(.*)")
 
 
 def read(source: Source) -> list[Topic]:
+    source.byte_limit = limits.LIST_BYTES
     format = recognise(source, names.OF_TOPICS)
     if format == "trec" and not trec.TOPIC_START.search(source.head):
         raise source.error("holds TREC documents, not topics")
     announce(source, "topics", "trec" if format == "topics" else format)
     if format in WITH_COLUMNS:
-        records = column_records(source, names.OF_TOPICS)
+        records = _table(source)
     elif format in ("topics", "trec"):
         records = trec.topics(source)
     elif format == "smart":
         records = ((line, _smart_topic(fields)) for line, fields in smart.records(source))
     elif format in ("text", "markdown"):
-        records = _lines(source)
+        records = _lines(source, source.lines())
     else:
         raise source.error("not topics in TREC, XML, SMART, CSV, TSV, XLSX, JSON or text form")
     topics = from_records(source, records)
@@ -50,9 +51,17 @@ def _smart_topic(fields: dict[str, str]) -> dict[str, str]:
     return {"id": fields["id"], "query": f"{title} {text}", "title": title, "desc": description}
 
 
-def _lines(source: Source) -> Iterator[Record]:
+def _table(source: Source) -> Iterator[Record]:
+    """A table of one column with no name is only lines."""
+    _, records = sampled(source, column_records(source, names.OF_TOPICS))
+    if source.found.columns != ["1"]:
+        return records
+    return _lines(source, ((number, as_text(fields.get("1"))) for number, fields in records))
+
+
+def _lines(source: Source, numbered: Iterator[tuple[int, str]]) -> Iterator[Record]:
     """A query a line, either all after their ids (`1 text`, `1:text`) or all bare."""
-    lines = [(number, line) for number, line in source.lines() if re.search(r"\w", line)]
+    lines = [(number, line) for number, line in numbered if re.search(r"\w", line)]
     matches = [_NUMBERED.match(line) for _, line in lines]
     is_numbered = 2 * sum(map(bool, matches)) > len(lines)
     for (number, line), match in zip(lines, matches, strict=True):
@@ -92,7 +101,7 @@ def from_records(origin: Origin, records: Iterator[Record]) -> list[Topic]:
         origin.report.count("Exact repeats of a topic were merged", places)
     empty = [id for id, (_, topic) in topics.items() if not topic.query]
     if len(empty) == len(topics):
-        found = ", ".join(origin.found.columns)
+        found = listed(origin.found.columns)
         raise origin.error(
             f"no topic has a query. Name its column “query”; the columns are {found}"
         )

@@ -13,9 +13,10 @@ DOCUMENT_START = re.compile(
 )
 TOPIC_START = re.compile(r"(?:^|>)[ \t]*+<(top|topic|query)[\s>]", re.IGNORECASE | re.MULTILINE)
 
+_DOCNO = re.compile(r"<docno>\s*+(.*?)(?:</docno>|$)", re.IGNORECASE | re.MULTILINE)
 _TITLE_TAGS = {"title", "headline", "head", "hl", "ti", "ttl", "doctitle"}
 _TEXT_TAGS = {"text", "body", "html", "lp", "leadpara", "abstract", "summary", "graphic"}
-_BOOKKEEPING_TAGS = {"docno", "docid", "docoldno", "dochdr", "date", "url", "author"}
+_BOOKKEEPING_TAGS = {"docid", "docoldno", "dochdr", "date", "url", "author"}
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"}
 
 _TOPIC_FIELDS = {
@@ -29,8 +30,11 @@ _LABEL = re.compile(r"\s*(?:(?:number|topic|title|description|narrative)\s*:)?",
 
 def documents(source: Source) -> Iterator[Record]:
     for line, attributes, content in markup.elements(source, "DOC"):
+        number = _DOCNO.search(content)  # apart from the rest, since an id may look like a tag
+        if number:
+            content = content[: number.start()] + content[number.end() :]
         fields = _document_fields(markup.tokens(content))
-        id = fields.pop("docno", None) or attributes.get("id") or fields.pop("docid", None)
+        id = markup.unescaped(number[1]) if number else attributes.get("id", fields.get("docid"))
         if id is None:
             raise source.error("this <DOC> has no <DOCNO>", line)
         yield line, {**attributes, **fields, "id": id, "text": fields.get("text", "")}
@@ -50,11 +54,6 @@ def _document_fields(tokens: list[tuple[bool, str, str]]) -> dict[str, str]:
         elif not is_end and name in closed:
             stack.append((name, _field(name, stack[-1][1], "text" in closed)))
             depth[name] += 1
-        elif name == "docno" and not is_end:
-            texts["docno"], text = (
-                [text.strip().partition("\n")[0]],
-                text.strip().partition("\n")[2],
-            )
         texts[stack[-1][1] or "text"] += ["" if name in _INLINE_TAGS else "\n", text]
     texts.pop("script", None)
     return {
@@ -70,7 +69,7 @@ def _field(tag: str, outer: str, has_text_tag: bool) -> str:
         return "title"
     if tag in _TEXT_TAGS:
         return "text"
-    if tag == "docno" or (not outer and tag in _BOOKKEEPING_TAGS):
+    if not outer and tag in _BOOKKEEPING_TAGS:
         return tag
     return outer or (tag if has_text_tag and tag != "p" else "text")
 

@@ -37,7 +37,8 @@ def read(source: Source) -> dict[str, str]:
 def _paragraphs(xml: IO[bytes]) -> Iterator[tuple[str, str]]:
     from defusedxml.ElementTree import iterparse
 
-    style, pieces, copies = "", [], 0
+    style, copies = "", 0
+    pieces: list[str] = []
     for event, element in iterparse(xml, events=("start", "end")):
         tag = element.tag.rpartition("}")[2]
         if tag in _COPIES:

@@ -24,7 +24,10 @@ def records(source: Source, vocabulary: Set[str]) -> Iterator[Record]:
         stream.seek(0)
         try:
             book = CalamineWorkbook.from_filelike(stream)
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
         except CalamineError as error:
             raise source.error(f"not a readable workbook ({error})") from None
     samples = {
