@@ -14,7 +14,7 @@ from numpy import ndarray
 from search.engine.derived import Derived
 from search.engine.explanation import Explanation, fact, sum_of
 from search.engine.feedback import latent
-from search.engine.feedback.base import Evidence
+from search.engine.feedback.base import Evidence, terms_parameter
 from search.engine.feedback.neighbours import neighbour_means
 from search.engine.feedback.vector import Rocchio
 from search.engine.matrix import Vector
@@ -36,14 +36,15 @@ class Gains(NamedTuple):
 class Blend(Rocchio):
     label = "Blend"
     models = ("bm25",)
-    factors = (1.0, 2.0, 0.5)
+    factors = (1.0, 2.5, 1.8)
 
     @classmethod
     def parameters(cls, model: str) -> tuple[Parameter, ...]:
         return (
-            *super().parameters(model),
-            Parameter("subject", 1.6, "The weight of closeness in the latent space"),
-            Parameter("neighbours", 1.2, "The weight of the scores of similar documents"),
+            *(each for each in super().parameters(model) if each.name != "terms"),
+            terms_parameter(100),
+            Parameter("subject", 2.0, "The weight of closeness in the latent space"),
+            Parameter("neighbours", 1.0, "The weight of the scores of similar documents"),
             Parameter("rerank", 300, "How many unjudged documents to re-rank", low=1, high=2000),
             Parameter("dimensions", 128, "The size of the latent space", low=1, high=512),
             Parameter("seed", 0, "Fixes the latent space's sample and start", high=999_999),
@@ -59,9 +60,19 @@ class Blend(Rocchio):
         [recipe] = self.needs(self.settings)
         return latent.LatentSpace(self.index.derived(recipe))
 
+    def rewrite(self, query: Vector, evidence: Evidence) -> Vector:
+        # A word typed twice in a long request is not twice as important.
+        return super().rewrite(query.weighted(np.sqrt(query.weights)), evidence)
+
+    def parts(self, typed: Vector, query: Vector, evidence: Evidence) -> tuple[Vector, ...]:
+        own, towards, away = super().parts(typed, query, evidence)
+        trust, r = PSEUDO_TRUST if self.settings["pseudo"] else 1, len(evidence.relevant)
+        # Non-relevant documents are near misses. They tell most where relevant ones give contrast.
+        return own, towards.times(trust), away.times((r + 1) / (r + 4))
+
     def share(self, documents: int) -> float:
         """A mean that is drawn towards 0, so that a few judgments move the query less than many."""
-        return (PSEUDO_TRUST if self.settings["pseudo"] else 1) / (documents + 1)
+        return 1 / (documents + 2)
 
     def rank(self, query: Vector, evidence: Evidence, top: int, exclude: ndarray) -> Hits:
         if not len(evidence.documents):
@@ -109,6 +120,7 @@ class Blend(Rocchio):
         scores = hits.scores[head].astype(np.float64)
 
         cosines, represented = self.space.affinities(query, vectors)
+        # A query of rare words is barely in the space, and its cosines there are mostly noise.
         scale = scores[typical].std() / max(cosines[typical].std(), 1e-3)
         subject = self.settings["subject"] * represented * scale * (cosines - cosines.min())
         scores += subject

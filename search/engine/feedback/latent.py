@@ -31,14 +31,14 @@ class LatentSpace:
         self.axes = stored["axes"]
 
     def affinities(self, query: Vector, documents: Matrix) -> tuple[ndarray, float]:
-        """Each document's cosine with the query, and how much of the query's length is in here."""
+        """Each document's cosine with the query, and the share of the query's energy kept here."""
         terms, weights, _ = query.unit()
         as_row = Matrix(np.array([0, len(terms)]), terms, weights.astype(np.float32))
         [target], points = (_folded(*each, self.rows, self.axes) for each in (as_row, documents))
         length = float(np.linalg.norm(target))
         lengths = np.sqrt(np.einsum("ij,ij->i", points, points)) * length
         # Not BLAS, whose rounding depends on a row's place and would part identical documents.
-        return np.einsum("ij,j->i", points, target) * inverse(lengths), length
+        return np.einsum("ij,j->i", points, target) * inverse(lengths), length**2
 
 
 def unit_rows(model: Model, documents: ndarray) -> Matrix:

@@ -14,7 +14,10 @@ def neighbour_means(documents: Matrix, values: ndarray, count: int) -> ndarray:
     both its ends. A document that shares no term with another keeps its own value.
     """
     by_term = documents.transposed(int(documents.columns.max()) + 1)
-    return _means(_cosines(*documents, *by_term), values, count)
+    cosines = _cosines(*documents, *by_term)
+    # Floats of one sign sort as their bits do, and comparisons of integers vectorise.
+    cutoffs = _cutoffs(cosines.view(np.int32), count).view(np.float32)
+    return _means(cosines, cutoffs, values)
 
 
 @kernel
@@ -41,23 +44,31 @@ def _cosines(
 
 
 @kernel
-def _means(cosines: ndarray, values: ndarray, count: int) -> ndarray:
+def _cutoffs(cosines: ndarray, count: int) -> ndarray:
+    """Each column's `count`-th largest value: an insertion sort of all columns at once.
+
+    It does more comparisons than sorting each in turn, but has no branches.
+    """
+    largest = np.zeros((count, len(cosines)), cosines.dtype)
+    for row in cosines:
+        falling = row.copy()
+        for level in range(count):
+            held = largest[level]
+            for column in range(len(falling)):
+                new, old = falling[column], held[column]
+                held[column], falling[column] = max(new, old), min(new, old)
+    return largest[count - 1]
+
+
+@kernel
+def _means(cosines: ndarray, cutoffs: ndarray, values: ndarray) -> ndarray:
     sums, weights = np.zeros(len(values)), np.zeros(len(values))
-    nearest = np.empty(count, np.float32)  # the largest cosines so far, largest first
-    for document, row in enumerate(cosines):
-        nearest[:] = 1e-6
-        for cosine in row:
-            if cosine > nearest[count - 1]:
-                place = count - 1
-                while place and nearest[place - 1] < cosine:
-                    nearest[place] = nearest[place - 1]
-                    place -= 1
-                nearest[place] = cosine
-        for other, cosine in enumerate(row):
-            if cosine >= nearest[count - 1]:
-                weight = np.float64(cosine) ** 2
-                sums[document] += weight * values[other]
-                sums[other] += weight * values[document]
-                weights[document] += weight
-                weights[other] += weight
+    for document in range(len(values)):
+        row, cutoff, value = cosines[document], cutoffs[document], values[document]
+        for other in range(len(row)):
+            cosine = row[other]
+            ends = np.float32(cosine >= cutoff) + np.float32(cosine >= cutoffs[other])
+            weight = ends * cosine * cosine
+            sums[other] += weight * value
+            weights[other] += weight
     return np.where(weights > 0, sums / weights, values)
