@@ -30,11 +30,11 @@ def records(source: Source, vocabulary: Set[str]) -> Iterator[Record]:
 
 
 def has_header(source: Source, vocabulary: Set[str]) -> bool:
-    return any(
-        tables.is_convincing(_sample(source, separator), vocabulary)
-        for separator in SEPARATORS
-        if separator in source.head
-    )
+    lines = (line for line in _head_lines(source) if re.search(r"\w", line))
+    top = "\t".join(islice(lines, tables.ROWS_ABOVE + 2))
+    if tables.known_names(re.split(f"[{SEPARATORS}]", top), vocabulary) < 2:
+        return False  # which spares most prose a trial with each separator
+    return any(tables.is_convincing(_sample(source, mark), vocabulary) for mark in SEPARATORS)
 
 
 def starts_with_ids(source: Source) -> bool:

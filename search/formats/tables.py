@@ -12,7 +12,7 @@ from search.formats.source import Origin
 from search.formats.text import one_line
 
 SAMPLE_ROWS = 40
-_ROWS_ABOVE = 8
+ROWS_ABOVE = 8
 _DIGIT = re.compile(r"\d")
 _NAME = re.compile(r"([^\s\d,;?!]++ *+){0,3}")
 
@@ -34,7 +34,7 @@ def header_strength(sample: Sequence[Row], vocabulary: Set[str]) -> int:
 def is_convincing(sample: Sequence[Row], vocabulary: Set[str]) -> bool:
     """Known names near the top, over rows of their width, as opposed to prose that lists them."""
     start, _ = _start(sample, vocabulary)
-    if start > _ROWS_ABOVE or header_strength(sample, vocabulary) < 2:
+    if start > ROWS_ABOVE or header_strength(sample, vocabulary) < 2:
         return False
     width, *widths = (len(cells) for _, cells in sample[start:])
     return 2 * widths.count(width) >= len(widths) and (not start or bool(widths))

@@ -155,3 +155,8 @@ def test_corrections_for_documents_do_not_spoil_topics(save, encoding):
 def test_a_file_past_the_limit_is_refused(save, refusal, monkeypatch):
     monkeypatch.setattr(limits, "LIST_BYTES", 100)
     assert "larger than the limit" in refusal(read_qrels, save("qrels", "1 0 a 1\n" * 20))
+
+
+def test_json_keys_that_look_like_positions_are_refused_plainly(save, refusal):
+    message = refusal(read_qrels, save("qrels", '{"1": {"a": 1}, "2": {"b": 0}}\n{}'))
+    assert message.startswith("qrels, line 2:")
