@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiments.evaluation import Trial, compare, simulate
 from search.engine import Index, Searcher, System
 from search.engine.feedback import latent
 from search.engine.feedback.neighbours import neighbour_means
+from search.formats import Dataset
 
 JUDGMENTS = {"d0": 1, "d5": 1, "d1": 0, "d2": 0}
 
@@ -45,6 +47,21 @@ def test_each_signal_finds_more_of_the_theme(index):
         return count
 
     assert found(subject=0, neighbours=0) < min(found(subject=0), found(neighbours=0))
+
+
+def test_beats_rm3_on_a_real_collection(shared):
+    documents, *judged = (
+        shared / "collections/med" / f"MED.{end}" for end in ("ALL", "QRY", "REL")
+    )
+    dataset = Dataset([documents], *judged)
+    index = Index.build((each.id, each.content) for each in dataset.documents())
+    topics, qrels = dataset.topics_and_qrels(index.ids)
+    queries = {topic.id: topic.query for topic in topics}
+    trial = Trial(
+        {m: simulate(Searcher(index, "bm25", m), queries, qrels) for m in ("rm3", "blend")}
+    )
+    low, _ = compare(trial.evaluate("AP"), "rm3")["blend"].interval
+    assert low > 0
 
 
 def test_a_non_relevant_judgment_alone_lowers_that_document_and_its_like():
