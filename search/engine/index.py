@@ -22,6 +22,7 @@ from search.errors import Refusal
 FORMAT = 1
 BATCH_CHARACTERS = 1 << 20
 DERIVED_IN_MEMORY = 16
+MAX_QUERY_LENGTH = 50_000
 
 
 class Index:
@@ -106,7 +107,9 @@ class Index:
         return float(self.lengths.mean()) if self.lengths.any() else 1.0
 
     def count(self, text: str) -> Vector:
-        """How often a text holds each term of the vocabulary."""
+        """How often a query holds each term of the vocabulary."""
+        if len(text) > MAX_QUERY_LENGTH:
+            raise Refusal(f"A query can have {MAX_QUERY_LENGTH:,} characters at most.")
         counts = Counter(self.analyzer(text))
         terms = self.terms.find(list(counts))
         vector = Vector(terms, np.array(list(counts.values()), np.float64))

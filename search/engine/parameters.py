@@ -27,6 +27,11 @@ class Parameter:
         return float if self.default is None else type(self.default)
 
     @property
+    def options(self) -> tuple[str, ...]:
+        """What a form offers to choose from, if the value is not typed."""
+        return ("false", "true") if self.type is bool else self.choices
+
+    @property
     def allowed(self) -> str:
         if self.choices:
             return "one of " + ", ".join(self.choices)

@@ -15,7 +15,6 @@ from search.engine.scoring import NO_DOCUMENTS, Hits
 from search.engine.system import System
 from search.errors import Refusal
 
-MAX_QUERY_LENGTH = 50_000
 NO_EVIDENCE = Evidence()
 
 Judgments = Mapping[str, int] | Iterable[Judgment]
@@ -49,8 +48,6 @@ class Searcher:
     ) -> Ranking:
         """Rank from the typed query and all judgments so far. Judged documents stay listed
         unless they are in `exclude`."""
-        if len(query) > MAX_QUERY_LENGTH:
-            raise Refusal(f"A query can have {MAX_QUERY_LENGTH:,} characters at most.")
         if top < 1:
             raise Refusal(f"top must be 1 or more, not {top}.")
         notices: list[Notice] = []

@@ -15,6 +15,7 @@ from search.engine.analysis.languages import (
     LANGUAGES,
     LETTERS,
     OWN_LETTERS,
+    STEMMED_TWICE,
     default_stopwords,
 )
 from search.errors import Refusal
@@ -135,6 +136,8 @@ class Analyzer:
             word = self._ending.sub(lambda ending: self._endings[ending[0]], self.fold(word))
         if not (stemmer := getattr(self._stemmers, "stemmer", None)):
             stemmer = self._stemmers.stemmer = Stemmer.Stemmer(LANGUAGES[self.language], 0)
+        if self.language in STEMMED_TWICE:
+            word = stemmer.stemWord(word) or word
         return str(stemmer.stemWord(word)) or word
 
     def fold(self, word: str) -> str:

@@ -28,6 +28,10 @@ ACCENTED_ENDINGS = {
     "ca": "ació ència ències ància àncies íssim íssima àvem àveu íem íeu",
 }
 
+# Many Russian nouns have a form with no ending, which the stemmer then cuts into: "система" gives
+# "систем", but "систем" gives "сист". A second pass brings the two together.
+STEMMED_TWICE = {"ru"}
+
 
 @cache
 def default_stopwords(language: str) -> tuple[str, ...]:

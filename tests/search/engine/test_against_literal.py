@@ -57,7 +57,7 @@ class Literal:
         usable = [d for d in sorted(grades) if d < self.N and self.F[d].any()]
         return [d for d in usable if grades[d] >= 1], [d for d in usable if grades[d] < 1]
 
-    def check(self, scores, terms, *system, grades=None, positive=False, **parameters):
+    def check(self, scores, terms, /, *system, grades=None, positive=False, **parameters):
         listed = (self.F[:, terms] > 0).any(1) | (positive & (scores > 0))
         ranking = Searcher(self.index, *system, **parameters).search(self.query, grades, top=99)
         expected = {str(d): scores[d] for d in np.flatnonzero(listed)}

@@ -33,6 +33,7 @@ def finds(language, query, text):
         ("ca", "espai", "l’espai"),
         ("ca", "col.lecció", "col·lecció"),
         ("ca", "colleccio", "coŀlecció"),
+        ("ru", "система", "нет систем"),
         ("ru", "Ёлка", "елка"),
         ("ru", "карибский", "Кари́бский"),
         ("ru", "документ", "поиск документов"),

@@ -1,0 +1,1 @@
+"""User studies, from consent to statistics."""

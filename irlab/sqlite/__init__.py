@@ -1,0 +1,1 @@
+"""The SQLite backend, with writers queued in the process."""

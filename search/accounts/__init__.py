@@ -1,0 +1,1 @@
+"""Researchers, holders of links, and limits on how often either may try."""

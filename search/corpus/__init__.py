@@ -1,0 +1,1 @@
+"""What a collection holds, and every way of changing it."""

@@ -1,0 +1,22 @@
+"""Storing topic sets and qrel sets. The caller makes one the collection's own."""
+
+from collections.abc import Sequence
+
+from search import formats
+from search.models import Collection, QrelSet, Topic, TopicSet
+
+STEP = 500
+
+
+def store_topics(collection: Collection, topics: Sequence[formats.Topic]) -> TopicSet:
+    topic_set = TopicSet.objects.create(collection=collection)
+    for start in range(0, len(topics), STEP):
+        Topic.objects.bulk_create(
+            Topic(None, topic_set.pk, *topic) for topic in topics[start : start + STEP]
+        )
+    return topic_set
+
+
+def store_qrels(collection: Collection, name: str, qrels: formats.Qrels) -> QrelSet:
+    size = sum(map(len, qrels.values()))
+    return QrelSet.objects.create(collection=collection, name=name[:255], size=size, grades=qrels)

@@ -1,0 +1,1 @@
+"""Search sessions: the feedback loop as people go through it."""

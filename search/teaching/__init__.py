@@ -1,0 +1,1 @@
+"""Pages that show the arithmetic, and class links."""

@@ -1,0 +1,26 @@
+"""Small things that views share."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+
+from search.models import User
+
+
+def researcher(request: HttpRequest) -> User:
+    """Views need a signed-in user unless they are marked `login_not_required`."""
+    return cast(User, request.user)
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def attachment(
+    name: str, content: bytes | Iterable[str], content_type: str = "text/plain; charset=utf-8"
+) -> HttpResponse:
+    disposition = content_disposition_header(True, name) or ""
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
