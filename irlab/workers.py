@@ -7,9 +7,11 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import close_old_connections
 from kombu import Queue
@@ -74,7 +76,7 @@ def work(queue: str, *, supervised: bool) -> None:
     """Be the Celery worker of one queue."""
     if hasattr(os, "nice"):
         os.nice(10)  # searches come first
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning is about pickle, which is not accepted
+    warnings.simplefilter("ignore", SecurityWarning)  # about root and pickle, which is refused
     Transport.polling_interval = 0.1
     if supervised:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
