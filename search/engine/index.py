@@ -18,11 +18,11 @@ from search.engine.jit import kernel
 from search.engine.matrix import Matrix, Vector
 from search.engine.strings import Strings, decode, encode
 from search.errors import Refusal
+from search.limits import QUERY_CHARACTERS
 
 FORMAT = 1
 BATCH_CHARACTERS = 1 << 20
 DERIVED_IN_MEMORY = 16
-MAX_QUERY_LENGTH = 50_000
 
 
 class Index:
@@ -108,8 +108,8 @@ class Index:
 
     def count(self, text: str) -> Vector:
         """How often a query holds each term of the vocabulary."""
-        if len(text) > MAX_QUERY_LENGTH:
-            raise Refusal(f"A query can have {MAX_QUERY_LENGTH:,} characters at most.")
+        if len(text) > QUERY_CHARACTERS:
+            raise Refusal(f"A query can have {QUERY_CHARACTERS:,} characters at most.")
         counts = Counter(self.analyzer(text))
         terms = self.terms.find(list(counts))
         vector = Vector(terms, np.array(list(counts.values()), np.float64))

@@ -1,5 +1,7 @@
 """The stated limits on input. docs/formats.md lists them, and each refusal names its own."""
 
+from search.limits import QUERY_CHARACTERS as QUERY_CHARACTERS
+
 MB = 2**20
 GB = 2**30
 
@@ -15,7 +17,6 @@ COLUMNS = 5000
 SHEET_CELLS = 30_000_000
 DOCUMENT_CHARACTERS = 10_000_000
 ID_CHARACTERS = 500
-QUERY_CHARACTERS = 50_000  # as in the engine, so that every stored topic can be searched
 GRADE = 1000  # in either direction
 
 # Markup and escapes make a record longer in its file than it is as text.

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import search.models.accounts
+import search.models.collections
 
 
 class Migration(migrations.Migration):
@@ -176,6 +177,7 @@ class Migration(migrations.Migration):
                 ("analysis", models.JSONField()),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("has_draft", models.BooleanField(default=False)),
+                ("is_deleted", models.BooleanField(default=False)),
                 ("size", models.PositiveIntegerField(default=0)),
                 ("report", models.JSONField(blank=True, default=list)),
                 (
@@ -594,7 +596,7 @@ class Migration(migrations.Migration):
                 ("removed", models.PositiveIntegerField(blank=True, null=True)),
                 ("title", models.TextField(blank=True)),
                 ("text", models.TextField(blank=True)),
-                ("metadata", models.JSONField(blank=True, default=dict)),
+                ("metadata", search.models.collections.MetadataField(blank=True, default=dict)),
                 (
                     "collection",
                     models.ForeignKey(

@@ -1,3 +1,7 @@
+import json
+from typing import Any, Self
+from urllib.parse import urlencode
+
 from django.db import models
 from django.urls import reverse
 
@@ -5,10 +9,30 @@ from search import formats
 from search.models.accounts import Owned
 
 
+class MetadataField(models.Field):
+    """A JSON object kept as text, since PostgreSQL's jsonb would reorder the user's columns."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str, *args: Any) -> dict[str, str]:
+        return self.to_python(value)
+
+    def to_python(self, value: Any) -> dict[str, str]:
+        return json.loads(value) if isinstance(value, str) else value
+
+    def get_prep_value(self, value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    def value_to_string(self, obj: models.Model) -> str:
+        return self.get_prep_value(self.value_from_object(obj))
+
+
 class Collection(Owned):
     analysis = models.JSONField()  # Analyzer.settings()
     revision = models.PositiveIntegerField(default=0)  # the published one; 0 until the first
     has_draft = models.BooleanField(default=False)  # rows of a later revision may exist
+    is_deleted = models.BooleanField(default=False)  # hidden, while a job clears its rows away
     size = models.PositiveIntegerField(default=0)  # documents in the published revision
     report = models.JSONField(default=list, blank=True)  # what the latest import noticed
     index = models.ForeignKey("IndexVersion", models.SET_NULL, "+", null=True, blank=True)
@@ -18,11 +42,26 @@ class Collection(Owned):
     def get_absolute_url(self) -> str:
         return reverse("collection", args=[self.pk])
 
+    @classmethod
+    def visible_to(cls, user: Any) -> models.QuerySet[Self]:
+        return super().visible_to(user).filter(is_deleted=False)
+
+    @classmethod
+    def owned_by(cls, user: Any) -> models.QuerySet[Self]:
+        return super().owned_by(user).filter(is_deleted=False)
+
+    def document_url(self, id: str) -> str:
+        """The id travels in the query string, where any character is safe."""
+        return f"{reverse('document', args=[self.pk])}?{urlencode({'id': id})}"
+
     def documents(self) -> "models.QuerySet[Document]":
         return Document.at(self.pk, self.revision)
 
     def topics(self) -> list[formats.Topic]:
         return self.topic_set.as_topics() if self.topic_set else []
+
+    def qrels(self) -> formats.Qrels:
+        return self.qrel_set.grades if self.qrel_set else {}
 
 
 class Document(models.Model):
@@ -35,7 +74,7 @@ class Document(models.Model):
     removed = models.PositiveIntegerField(null=True, blank=True)
     title = models.TextField(blank=True)
     text = models.TextField(blank=True)
-    metadata = models.JSONField(default=dict, blank=True)
+    metadata = MetadataField(default=dict, blank=True)
 
     class Meta:
         indexes = [
