@@ -10,6 +10,8 @@ usage: irlab COMMAND [--help]
   serve      start the web app and its workers
   worker     run jobs for a server, on this machine or another
   load       load documents, topics and qrels as a collection
+  export     write a collection in BEIR's layout
+  delete     delete a collection
   search     rank a collection for one query
   run        rank it for every topic, as a TREC run
   evaluate   score runs against qrels

@@ -4,6 +4,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from search.errors import Refusal
+from search.formats import limits
 from search.indexing import NotReady
 
 
@@ -13,6 +14,10 @@ class OutcomeMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
             return self.process_exception(request, Refusal("An address cannot hold a NUL."))
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdecimal() and int(length) > limits.UPLOAD_BYTES:  # before a byte is read
+            cause = f"An upload can have {limits.spelt(limits.UPLOAD_BYTES)} at most."
+            return render(request, "refusal.html", {"cause": cause}, status=413)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

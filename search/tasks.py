@@ -2,8 +2,11 @@
 
 from celery import shared_task
 
+import search.corpus.deleting
 import search.corpus.editing
+import search.corpus.exporting
 import search.corpus.importing
+import search.corpus.uploads
 import search.indexing.building  # noqa: F401
 from search import jobs
 from search.jobs.kinds import TASK

@@ -1,7 +1,7 @@
 """Small things that views share."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +13,11 @@ from search.models import User
 def researcher(request: HttpRequest) -> User:
     """Views need a signed-in user unless they are marked `login_not_required`."""
     return cast(User, request.user)
+
+
+def posted(request: HttpRequest) -> tuple[Any, Any]:
+    """A form's first two arguments, which leave it unbound unless it was sent."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
 
 
 def public_url(request: HttpRequest, path: str) -> str:

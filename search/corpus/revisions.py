@@ -84,7 +84,14 @@ class Revision:
         # Not bulk_create, which takes ten times as long and holds the write lock meanwhile.
         head = self.collection.pk, self.number
         rows = [
-            (*head, position, id, title, text, json.dumps(metadata) if metadata else "{}")
+            (
+                *head,
+                position,
+                id,
+                title,
+                text,
+                json.dumps(metadata, ensure_ascii=False) if metadata else "{}",
+            )
             for position, (id, text, title, metadata) in placed
         ]
         with self.run.writing(), connection.cursor() as cursor:

@@ -16,7 +16,7 @@ from search.formats.beir import write_beir
 from search.formats.dataset import Dataset
 from search.formats.export import csv_lines, write_xlsx
 from search.formats.ids import match_ids
-from search.formats.options import FORMATS, TOPIC_FIELDS, Options
+from search.formats.options import FORMATS, TOPIC_FIELDS, Options, parse_grades, parse_names
 from search.formats.qrels import qrels_lines
 from search.formats.reading import (
     read_documents,
@@ -29,7 +29,7 @@ from search.formats.reading import (
 from search.formats.report import FileReport, Report
 from search.formats.runs import run_lines
 from search.formats.shapes import Document, FormatError, Qrels, Run, Topic, content
-from search.formats.text import clean
+from search.formats.text import clean, one_line
 
 __all__ = [
     "FORMATS",
@@ -48,6 +48,9 @@ __all__ = [
     "csv_lines",
     "limits",
     "match_ids",
+    "one_line",
+    "parse_grades",
+    "parse_names",
     "qrels_lines",
     "read_documents",
     "read_qrels",

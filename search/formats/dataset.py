@@ -85,11 +85,15 @@ class Dataset:
 
         `document_ids` are all of the collection's, and are read only if there are qrels.
         """
-        if self._companions is None:  # the documents were not read to their end
-            deque(self._document_files(), maxlen=0)
-        found = self._read("topics", topics.read, topics.from_records) or list(known_topics)
-        judgments = self._read("qrels", qrels.read, qrels.from_records)
+        found, judgments = self.topics() or list(known_topics), self.qrels()
         return reconcile(found, judgments, document_ids, self.report) if judgments else (found, {})
+
+    def topics(self) -> list[Topic]:
+        """As their file has them, not yet reconciled with the qrels."""
+        return self._read("topics", topics.read, topics.from_records) or []
+
+    def qrels(self) -> Qrels:
+        return self._read("qrels", qrels.read, qrels.from_records) or {}
 
     def _read(
         self,
@@ -97,6 +101,8 @@ class Dataset:
         from_file: Callable[[Source], T],
         from_records: Callable[[Origin, Iterator[Record]], T],
     ) -> T | None:
+        if self._companions is None:  # the documents were not read to their end
+            deque(self._document_files(), maxlen=0)
         options = self.options
         if self._inputs or (holds == "qrels" and self._given["topics"]):
             options = replace(

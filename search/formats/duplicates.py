@@ -56,7 +56,7 @@ def _is_first(
     else:
         raise FormatError(
             f"{later}: the id “{id}” already belongs to a different document ({earlier}). "
-            "Give each its own id."
+            "Give each its own id, or choose to keep the first."
         )
     return False
 

@@ -1,5 +1,6 @@
 """What the user says about their files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -65,7 +66,20 @@ class Options:
         return [name for name in (self.id_column, self.title_column, *self.text_columns) if name]
 
 
-def _grade_map(grades: Mapping[str, int]) -> dict[str, int]:
+def parse_names(text: str) -> list[str]:
+    """Columns or fields as people type them: `title, abstract`."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def parse_grades(text: str) -> dict[str, int]:
+    """A map of grades as people type it: `high=2, none=0`."""
+    pairs = [pair.rpartition("=") for pair in re.split(r"[,;\n]", text) if pair.strip()]
+    if not all(old.strip() for old, _, _ in pairs):
+        raise FormatError("Write the map of grades like this: high=2, low=1, none=0.")
+    return _grade_map({old: new for old, _, new in pairs})
+
+
+def _grade_map(grades: Mapping[str, object]) -> dict[str, int]:
     try:
         return {str(old).strip().casefold(): int(str(new)) for old, new in grades.items()}
     except ValueError:

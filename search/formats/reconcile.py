@@ -10,28 +10,41 @@ from search.formats.shapes import Qrels, Topic
 def reconcile(
     topics: list[Topic], qrels: Qrels, document_ids: Iterable[str], report: Report
 ) -> tuple[list[Topic], Qrels]:
-    if _is_numbered_by_position(topics, qrels):
-        report.say(
-            f"The judgments number the topics 1 to {len(topics)} and the topics' own ids do not, "
-            "so the topics were numbered by position."
-        )
-        topics = [topic._replace(id=str(position)) for position, topic in enumerate(topics, 1)]
+    topics = numbered_as_judged(topics, qrels, report)
+    qrels = respelt(qrels, topics, document_ids, report)
+    report_unjudged(topics, qrels, report)
+    return topics, qrels
+
+
+def numbered_as_judged(topics: list[Topic], qrels: Qrels, report: Report) -> list[Topic]:
+    """Cranfield's queries run 001, 002, 004 ... 365, and its judgments 1 to 225."""
+    positions = {str(position) for position in range(1, len(topics) + 1)}
+    if not {loose(id) for id in qrels} == positions != {loose(topic.id) for topic in topics}:
+        return topics
+    report.say(
+        f"The judgments number the topics 1 to {len(topics)} and the topics' own ids do not, "
+        "so the topics were numbered by position."
+    )
+    return [topic._replace(id=str(position)) for position, topic in enumerate(topics, 1)]
+
+
+def respelt(
+    qrels: Qrels, topics: list[Topic], document_ids: Iterable[str], report: Report
+) -> Qrels:
+    """The qrels with each id as its topic or document spells it."""
     if topics:
         topic_ids = _matched("topic", list(qrels), (topic.id for topic in topics), report)
         qrels = {topic_ids.get(topic, topic): grades for topic, grades in qrels.items()}
-        report.count_all("Topics with no judgments", (t.id for t in topics if t.id not in qrels))
     judged = list(dict.fromkeys(id for grades in qrels.values() for id in grades))
     ids = _matched("document", judged, document_ids, report)
-    return topics, {
+    return {
         topic: {ids.get(id, id): grade for id, grade in grades.items()}
         for topic, grades in qrels.items()
     }
 
 
-def _is_numbered_by_position(topics: list[Topic], qrels: Qrels) -> bool:
-    """Cranfield's queries run 001, 002, 004 ... 365, and its judgments 1 to 225."""
-    positions = {str(position) for position in range(1, len(topics) + 1)}
-    return {loose(id) for id in qrels} == positions != {loose(topic.id) for topic in topics}
+def report_unjudged(topics: list[Topic], qrels: Qrels, report: Report) -> None:
+    report.count_all("Topics with no judgments", (t.id for t in topics if t.id not in qrels))
 
 
 def _matched(kind: str, judged: list[str], known: Iterable[str], report: Report) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 from celery import current_app
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.module_loading import autodiscover_modules
 
 from search.models import Collection, Job, User
 
@@ -88,4 +89,14 @@ def send_next(lease: str) -> None:
 
 def cancel(jobs: QuerySet[Job]) -> None:
     """A running job stops at its next write or report of progress."""
+    for job in jobs.filter(state=Job.State.QUEUED):
+        waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
+        if waiting.update(state=Job.State.CANCELLED):
+            abandon(job)  # no worker will ever see it
     jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+
+
+def abandon(job: Job) -> None:
+    autodiscover_modules("tasks")
+    if job.kind in KINDS and (tidy := KINDS[job.kind].abandon):
+        tidy(job)

@@ -17,7 +17,7 @@ from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from search.errors import Refusal
-from search.jobs.kinds import KINDS, send_next
+from search.jobs.kinds import KINDS, abandon, send_next
 from search.models import Job
 
 log = logging.getLogger(__name__)
@@ -107,12 +107,6 @@ def execute(job_id: int, watcher: Watcher | None = None) -> None:
         stop.set()
         running.discard(run)
     send_next(job.lease)
-
-
-def abandon(job: Job) -> None:
-    autodiscover_modules("tasks")
-    if job.kind in KINDS and (tidy := KINDS[job.kind].abandon):
-        tidy(job)
 
 
 def hand_back() -> None:

@@ -7,8 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from search.jobs.kinds import QUEUES, send
-from search.jobs.running import abandon
+from search.jobs.kinds import QUEUES, abandon, send
 from search.models import Job
 
 MAX_ATTEMPTS = 4

@@ -1,0 +1,1 @@
+"""A collection's pages. Those it is shared with can see them; only its owner changes anything."""
