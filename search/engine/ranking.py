@@ -75,6 +75,11 @@ class Ranking:
         return dict(zip(self.method.index.terms.take(terms), weights.tolist(), strict=True))
 
     @property
+    def typed(self) -> Vector:
+        """The query before feedback and edits."""
+        return self.method.model.weigh_query(self.method.index.count(self.text))
+
+    @property
     def words(self) -> dict[str, str]:
         """The collection's commonest word for each term of the final query."""
         return self._words(self.vector.terms)
@@ -98,7 +103,16 @@ class Ranking:
         [document] = self.method.index.ids.find([document_id]).tolist()
         if document < 0:
             raise Refusal(f"The collection has no document “{document_id}”.")
-        return self.method.explain(self.vector, self.evidence, document)
+        tree = self.method.explain(self.vector, self.evidence, document)
+        return tree.with_origins(self.origins())
+
+    def origins(self) -> dict[int, Explanation]:
+        """How the final query's weights came about, by term."""
+        if len(self.evidence.documents) and Notice.EMPTIED not in self.notices:
+            rewritten = self.method.explain_query(self.typed, self.evidence)
+            if rewritten or len(self.evidence.relevant):
+                return rewritten
+        return self.method.model.explain_query(self.method.index.count(self.text))
 
     def __len__(self) -> int:
         return len(self.hits.documents)

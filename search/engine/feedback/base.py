@@ -74,6 +74,14 @@ class Feedback:
     def explain(self, query: Vector, evidence: Evidence, document: int) -> Explanation:
         return self.model.explain(query, document)
 
+    def explain_query(self, typed: Vector, evidence: Evidence) -> dict[int, Explanation]:
+        """The working of `rewrite`, by term, where the method can show one."""
+        return {}
+
+    def sources(self, typed: Vector, evidence: Evidence) -> ndarray:
+        """The judged documents whose terms `rewrite` reads."""
+        return evidence.relevant
+
 
 def terms_parameter(default: int) -> Parameter:
     return Parameter("terms", default, "How many new terms to add, at most", high=1_000_000)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from search.engine.explanation import Explanation, figure
 from search.engine.feedback.base import Evidence, Feedback, terms_parameter
 from search.engine.index import Index
 from search.engine.matrix import Vector, total
-from search.engine.models.bim import relevance_weight
+from search.engine.models.base import rarity
+from search.engine.models.bim import explain_weight, relevance_weight, relevant_counts
 from search.engine.parameters import Parameter
 
 FLOOR = 1e-6  # on BM25, holding a query term never counts against a document
@@ -65,3 +67,25 @@ class RelevanceWeighting(Feedback):
             return Vector(terms, c)
         counts = np.concatenate((query.weights, np.ones(len(new.terms))))
         return Vector(terms, counts * np.maximum(c, FLOOR), holds_idf=True)
+
+    def explain_query(self, typed: Vector, evidence: Evidence) -> dict[int, Explanation]:
+        if not len(evidence.relevant):
+            return {}
+        query = self.rewrite(typed, evidence)
+        estimates = estimate(self.index, query, evidence.relevant, self.settings["smoothing"])
+        prior = "n / N" if self.settings["smoothing"] == "df" else "0.5"
+        written_p, written_u = f"(v + {prior}) / (V + 1)", f"(n - v + {prior}) / (N - V + 1)"
+        counts, origins = typed.at(query.terms), {}
+        # The estimates begin with the query's terms.
+        for weight, f, term, v, p, u, c in zip(query.weights, counts, *estimates, strict=False):
+            inputs = (*rarity(self.index, term), *relevant_counts(len(evidence.relevant), v))
+            origins[term] = explain_weight(
+                c,
+                figure("p", p, "P(term | relevant)", written_p, *inputs),
+                figure("u", u, "P(term | not relevant)", written_u, *inputs),
+            )
+            if query.holds_idf:
+                inputs = (figure("f_q", f or 1, "occurrences in the query"), origins[term])
+                formula = f"f_q * max(c, {FLOOR})"
+                origins[term] = figure("w_q", weight, "weight in the query", formula, *inputs)
+        return origins

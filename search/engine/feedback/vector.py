@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy import ndarray
 
+from search.engine.explanation import Explanation, figure
 from search.engine.feedback.base import Evidence, Feedback, terms_parameter
 from search.engine.matrix import Vector, total
 from search.engine.parameters import Parameter
@@ -56,6 +57,35 @@ class Rocchio(Feedback):
             self.model.query_vector(query).unit().times(self.settings["alpha"]),
             self.pull(evidence.relevant, self.settings["beta"]),
             self.pull(self.subtracted(typed, evidence), -self.settings["gamma"]),
+        )
+
+    def explain_query(self, typed: Vector, evidence: Evidence) -> dict[int, Explanation]:
+        if self.settings["chain"] and len(np.unique(evidence.rounds)) > 1:
+            return {}
+        terms, weights, _ = self.rewrite(typed, evidence)
+        parts = (part.at(terms) for part in self.parts(typed, typed, evidence))
+        return {
+            term: figure(
+                "w_q",
+                weight,
+                "weight in the query",
+                "q_0 + D_r - D_n",
+                figure("q_0", own, "from the typed query"),
+                figure("D_r", towards, "from the relevant documents"),
+                figure("D_n", -away, "from the documents that are not relevant"),
+            )
+            for term, weight, own, towards, away in zip(terms, weights, *parts, strict=True)
+            if abs(own + towards + away - weight) < ROUNDING  # a subclass may do more than add
+        }
+
+    def sources(self, typed: Vector, evidence: Evidence) -> ndarray:
+        groups = (
+            map(evidence.of_round, np.unique(evidence.rounds))
+            if self.settings["chain"]
+            else [evidence]
+        )
+        return np.concatenate(
+            [evidence.relevant, *(self.subtracted(typed, each) for each in groups)]
         )
 
     def pull(self, documents: ndarray, factor: float) -> Vector:

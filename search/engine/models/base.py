@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from search.engine.derived import Derived
-from search.engine.explanation import Explanation, fact, product_of, sum_of
+from search.engine.explanation import Explanation, figure
 from search.engine.index import Index
 from search.engine.matrix import Vector
 from search.engine.parameters import Parameter, Settings
@@ -92,22 +92,34 @@ class Model(ABC):
         places, _, shares = self.contributions(query, documents)
         return np.bincount(places, shares, len(documents)).astype(np.float32)
 
+    @abstractmethod
     def explain(self, query: Vector, document: int) -> Explanation:
-        numbers = np.array([document], np.int32)
-        places, terms, counts = self.index.by_document.cells(numbers)
-        multipliers = self.multipliers(query)
-        factors = multipliers.at(terms), self.impact(counts, numbers[places], terms)
-        shares = [
-            product_of(
-                self.index.words[term],
-                fact(multiplier, "in the query"),
-                fact(impact, "in the document"),
-                term=self.index.terms[term],
-            )
-            for term, multiplier, impact in zip(terms, *factors, strict=True)
-            if multiplier
-        ]
-        return sum_of(f"{self.name} score", *shares)
+        """A document's score. The query's weights are leaves, made by `query_weight`."""
+
+    @abstractmethod
+    def explain_query(self, counts: Vector) -> dict[int, Explanation]:
+        """The working of `weigh_query`, by term."""
+
+    def shared_cells(self, query: Vector, document: int) -> tuple[ndarray, ndarray, ndarray]:
+        """A document's cells for the terms of a query, as the formulas take them."""
+        _, terms, counts = self.index.by_document.cells(np.array([document]))
+        shared = query.holds(terms)
+        return counts[shared], np.full(shared.sum(), document), terms[shared]
+
+    def about(
+        self, term: int, value: float, formula: str = "", *inputs: Explanation
+    ) -> Explanation:
+        """A term's part of a sum."""
+        word, name = self.index.words[term], self.index.terms[term]
+        return Explanation(float(value), word, inputs, formula, term=name)
+
+
+def rarity(index: Index, term: int) -> tuple[Explanation, Explanation]:
+    """N and n, as explanations show them."""
+    return (
+        figure("N", len(index), "documents in the collection"),
+        figure("n", index.document_frequencies[term], "documents that hold the term"),
+    )
 
 
 def inverse(lengths: ndarray) -> ndarray:

@@ -4,12 +4,15 @@ import numpy as np
 from numpy import ndarray
 
 from search.engine.derived import Derived
+from search.engine.explanation import Explanation, figure, largest, query_weight, sum_of
 from search.engine.matrix import Vector
-from search.engine.models import correlations
+from search.engine.models import correlations, g
 from search.engine.models.base import inverse
-from search.engine.models.vsm import VectorModel
+from search.engine.models.vsm import VectorModel, cosine
 from search.engine.parameters import Parameter, Settings
 from search.engine.scoring import NO_DOCUMENTS, Hits, best_by_document
+
+LINKS_SHOWN = 5  # query terms that reach one term of a document
 
 
 class GeneralizedVectorModel(VectorModel):
@@ -78,3 +81,37 @@ class GeneralizedVectorModel(VectorModel):
         listed = correlations.holders(self.index, query.terms)
         spread /= norm
         return Hits(*best_by_document(starts, terms, self.impacts, spread, listed, top, exclude))
+
+    def explain(self, query: Vector, document: int) -> Explanation:
+        """By the document's terms, each with the query terms that reach it."""
+        places, terms, counts = self.index.by_document.cells(np.array([document]))
+        weights = self.explain_weights(counts, np.full(len(places), document), terms)
+        shares = []
+        for (term, w_d), row in zip(weights.items(), self.among(terms, query.terms), strict=True):
+            if row.any():
+                reach = self._explain_reach(query.where(row != 0), row[row != 0])
+                shares.append(self.about(term, w_d.value * reach.value, "w_d * Gq", w_d, reach))
+        product = sum_of("inner product under G", *shares, symbol="dGq")
+        if self.settings["normalization"] == "none":
+            return product
+        if not self.correlations:
+            return cosine(product, *self.explain_norms(query, document))
+        return cosine(
+            product,
+            figure("norm_d", self.correlations.norms[document], "the document's norm, √(d′Gd)"),
+            figure("norm_q", self.spread(query)[1], "the query's norm, √(q′Gq)"),
+        )
+
+    def among(self, rows: ndarray, columns: ndarray) -> ndarray:
+        """G for some terms against some others."""
+        if self.correlations:
+            return g.block(self.correlations, rows, columns)
+        return np.equal.outer(rows, columns).astype(np.float64)
+
+    def _explain_reach(self, query: Vector, row: ndarray) -> Explanation:
+        links = [
+            self.about(term, c * w, "G * w_q", figure("G", c, "correlation"), query_weight(w, term))
+            for term, w, c in zip(query.terms, query.weights, row, strict=True)
+        ]
+        shown = largest(links, LINKS_SHOWN, "sum")
+        return sum_of("reached from the query's terms", *shown, symbol="Gq")

@@ -6,9 +6,10 @@ import numpy as np
 from numpy import ndarray
 
 from search.engine.derived import Arrays, Derived
+from search.engine.explanation import Explanation, figure
 from search.engine.index import Index
 from search.engine.matrix import Vector
-from search.engine.models.base import inverse
+from search.engine.models.base import inverse, rarity
 from search.engine.parameters import Parameter
 
 # f is a term's count, and `most` the largest count in the same document or query.
@@ -22,6 +23,17 @@ TF: dict[str, Callable[[ndarray, ndarray], ndarray]] = {
 IDF: dict[str, Callable[[int, ndarray], ndarray]] = {
     "log": lambda size, n: np.log10(size / n),
     "none": lambda size, n: np.ones(len(n)),
+}
+# The same, as explanations write them.
+WRITTEN = {
+    "tf": {
+        "max": "f / f_max",
+        "raw": "f",
+        "log": "1 + log(f)",
+        "augmented": "0.5 + 0.5 * (f / f_max)",
+        "binary": "",
+    },
+    "idf": {"log": "log(N / n)", "none": ""},
 }
 PARAMETERS: tuple[Parameter, ...] = (
     Parameter("tf", "max", "How a term's count becomes its term frequency", choices=tuple(TF)),
@@ -42,6 +54,21 @@ class TfIdf:
 
     def __call__(self, counts: ndarray, documents: ndarray, terms: ndarray) -> ndarray:
         return self.tf(counts, self.index.max_counts[documents]) * self.idf[terms]
+
+    def explain(self, term: int, f: float, most: float) -> tuple[Explanation, Explanation]:
+        """tf and idf, for a term of a document or a query."""
+        tf, idf = (WRITTEN[factor][self.names[factor]] for factor in ("tf", "idf"))
+        counts = (
+            figure("f", f, "occurrences"),
+            figure("f_max", most, "most occurrences of any term"),
+        )
+        [value] = self.tf(np.array([f]), np.array([most]))
+        return (
+            figure("tf", value, "term frequency", tf, *counts[: 1 + ("f_max" in tf)]),
+            figure(
+                "idf", self.idf[term], "inverse document frequency", idf, *rarity(self.index, term)
+            ),
+        )
 
     def inverse_norms(self) -> ndarray:
         """1 / each document's Euclidean length."""
