@@ -46,6 +46,7 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "irlab",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
+_UNNAMED = ("_child", "_container", "_nolegend_")  # matplotlib's labels for what has none
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = threading.RLock()  # matplotlib's settings belong to the whole process
 
@@ -57,7 +58,9 @@ def plot(x_label: str, y_label: str, size: tuple[float, float] = (5.4, 3.7)) -> 
     from matplotlib.figure import Figure
 
     # Starting from the defaults keeps a user's matplotlibrc out of the figure.
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    defaults: Any = {
+        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
+    }
     with _drawing, matplotlib.rc_context(defaults | _STYLE):
         axes = Figure(size, layout="constrained").add_subplot()
         axes.set(xlabel=x_label, ylabel=y_label)
@@ -77,15 +80,12 @@ def label(text: str, most: int = LABEL_CHARACTERS) -> str:
 
 def legend(axes: "Axes") -> None:
     """Below the plot, where it hides no data. It names every series that was given a `label`."""
-    series = [*axes.lines, *axes.containers, *axes.collections]
+    series: list[Any] = [*axes.lines, *axes.containers, *axes.collections]
     # matplotlib's own list would drop a name that begins with an underscore.
     named = [each for each in series if not str(each.get_label()).startswith(_UNNAMED)]
     labels = [label(str(each.get_label())) for each in named]
     columns = max(1, min(3, 72 // (max(map(len, labels), default=0) + 8)))
     axes.figure.legend(named, labels, loc="outside lower center", ncols=columns)
-
-
-_UNNAMED = ("_child", "_container", "_nolegend_")
 
 
 def save(axes: "Axes", suffix: str = "svg") -> bytes:

@@ -1,6 +1,20 @@
 """irlab's one public module. It loads neither Django nor Celery. See docs/python-api.md."""
 
-from experiments.evaluation import evaluate
+from experiments.evaluation import (
+    PRECISION_RECALL,
+    Comparison,
+    CrossValidation,
+    Evaluation,
+    SimulatedSearcher,
+    Trial,
+    compare,
+    cross_validate,
+    evaluate,
+    gain_by_judgment,
+    gain_by_round,
+    outcomes_of_run,
+    simulate,
+)
 from search.engine import (
     Analyzer,
     Edits,
@@ -24,10 +38,14 @@ from search.formats import (
 )
 
 __all__ = [
+    "PRECISION_RECALL",
     "Analyzer",
+    "Comparison",
+    "CrossValidation",
     "Dataset",
     "Document",
     "Edits",
+    "Evaluation",
     "Explanation",
     "Index",
     "Judgment",
@@ -35,11 +53,19 @@ __all__ = [
     "Ranking",
     "Refusal",
     "Searcher",
+    "SimulatedSearcher",
     "System",
     "Topic",
+    "Trial",
+    "compare",
+    "cross_validate",
     "evaluate",
+    "gain_by_judgment",
+    "gain_by_round",
+    "outcomes_of_run",
     "read_documents",
     "read_qrels",
     "read_run",
     "read_topics",
+    "simulate",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.evaluation.hits import JudgedRun
 from experiments.evaluation.measures import DEFAULT_MEASURES, parse_measures
-from experiments.evaluation.outcomes import Outcomes
+from experiments.evaluation.outcomes import NO_DOCUMENTS, Outcomes
 from experiments.evaluation.results import Evaluation, some
 from experiments.evaluation.runs import NOTHING_LEFT
 from search.errors import Refusal
@@ -42,21 +42,26 @@ class Trial:
 
     The residual is common: what any system was told about, in any round, is taken from every
     system and every round. All the figures of a trial can therefore stand side by side.
+    Systems too many to hold at once can each have a trial, given the `removed` of them all.
     """
 
     def __init__(
-        self, systems: Mapping[str, Outcomes], protocol: str = "residual", depth: int = DEPTH
+        self,
+        systems: Mapping[str, Outcomes],
+        protocol: str = "residual",
+        depth: int = DEPTH,
+        removed: Mapping[str, np.ndarray] | None = None,
     ) -> None:
         self.systems, self.protocol, self.depth = systems, Protocol(protocol), depth
         first = _first_of_matching(systems)
-        self.removed: dict[str, np.ndarray] = {}
+        self.removed: Mapping[str, np.ndarray] = {}
+        if self.protocol is Protocol.RESIDUAL:
+            self.removed = removed or fed_back(systems.values())
         self.exhausted: list[str] = []  # the topics left out, with nothing relevant to find
         self._grades: dict[str, np.ndarray] = {}
         for topic, outcome in first.items():
             grades = outcome.grades
             if self.protocol is Protocol.RESIDUAL:
-                judged = [outcomes[topic].fed_back for outcomes in systems.values()]
-                self.removed[topic] = np.unique(np.concatenate(judged))
                 grades = grades[_outside(outcome.documents, self.removed[topic])]
                 if grades.max(initial=0) < 1:
                     self.exhausted.append(topic)
@@ -111,6 +116,15 @@ class Trial:
     def residual(self, ids: "Strings") -> dict[str, list[str]]:
         """The ids taken from each topic, with which `evaluate` scores an exported run."""
         return {topic: ids.take(documents) for topic, documents in self.removed.items()}
+
+
+def fed_back(systems: Iterable[Outcomes]) -> dict[str, np.ndarray]:
+    """By topic, the documents that any of the systems was told about."""
+    told: dict[str, np.ndarray] = {}
+    for outcomes in systems:
+        for topic, outcome in outcomes.items():
+            told[topic] = np.union1d(told.get(topic, NO_DOCUMENTS), outcome.fed_back)
+    return told
 
 
 def _outside(documents: np.ndarray, others: np.ndarray) -> np.ndarray:
