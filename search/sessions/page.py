@@ -67,7 +67,7 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
             Row(
                 id,
                 snippets.highlighted(snippets.heading(*texts[id]), index.analyzer, lit),
-                _mark(judged.get(id)),
+                mark_text(judged.get(id)),
                 rank,
                 score,
                 snippets.snippet(texts[id][1], index.analyzer, lit),
@@ -75,7 +75,9 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
             )
             for rank, (id, score) in enumerate(hits, start + 1)
         ],
-        "judged": [Row(id, snippets.heading(*texts[id], 50), _mark(judged[id])) for id in aside],
+        "judged": [
+            Row(id, snippets.heading(*texts[id], 50), mark_text(judged[id])) for id in aside
+        ],
         "notices": [notices[name] for name in round.remarks["notices"] if name in notices],
         **(_query_context(round, index) if allows["terms"] else {}),
     }
@@ -145,5 +147,5 @@ def _movements(round: Round) -> dict[str, str]:
     }
 
 
-def _mark(mark: Mark | None) -> str:
+def mark_text(mark: Mark | None) -> str:
     return "" if mark is None else "unsure" if mark.grade is None else str(mark.grade)

@@ -1,0 +1,1 @@
+"""A handful of documents and a query, worked out in full under every model."""

@@ -1,0 +1,1 @@
+"""Links that open a collection to students without accounts."""

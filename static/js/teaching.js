@@ -1,0 +1,30 @@
+// Fetches a result's arithmetic when it is opened, and follows a document through a chart.
+
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    const body = target.lastElementChild;
+    if (!target.matches(".why[open]") || body.children.length) return;
+    const id = encodeURIComponent(target.closest("[data-document]").dataset.document);
+    htmx.ajax("GET", `${target.closest("[data-why]").dataset.why}?id=${id}`, { source: body, target: body });
+  },
+  true,
+);
+
+function follow(element) {
+  const id = (element?.closest?.("[data-follow]") ?? document.querySelector("[data-follow][aria-current]"))?.dataset.follow;
+  for (const each of document.querySelectorAll("[data-follow]"))
+    each.classList.toggle("followed", each.dataset.follow === id);
+}
+follow();
+for (const chart of document.querySelectorAll(".linked"))
+  for (const type of ["pointerover", "focusin"]) chart.addEventListener(type, ({ target }) => follow(target));
+
+// The blackboard is drawn afresh at each change. What the reader had opened stays open.
+let opened = [];
+document.addEventListener("htmx:beforeSwap", () => {
+  opened = [...document.querySelectorAll(".ranked[open]")].map((each) => each.id);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const id of opened) document.getElementById(id)?.toggleAttribute("open", true);
+});
