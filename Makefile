@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint translations
 
 run: .venv/.installed-run
 	$(BIN)/python manage.py serve $(ARGS)
@@ -14,6 +14,9 @@ lint: .venv/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+translations: .venv/.installed-run
+	$(BIN)/python -m tools.translations
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
