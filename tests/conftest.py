@@ -109,15 +109,27 @@ def cli(owner):
 
 
 @pytest.fixture(scope="session")
-def _server(django_db_setup):
-    with Server(on_test_database(), "--no-demo") as server:
-        yield server
+def _servers(django_db_setup):
+    """The server that browser tests share, while it runs."""
+    servers = []
+    yield servers
+    for server in servers:
+        server.stop()
 
 
 @pytest.fixture
-def site(_server, transactional_db):
+def no_site(_servers, transactional_db):
+    """The test database, for a test that starts processes of its own."""
+    while _servers:
+        _servers.pop().stop()
+
+
+@pytest.fixture
+def site(_servers, transactional_db):
     """The address of a real server, with real workers, on the test database."""
-    yield _server.url
+    if not _servers:
+        _servers.append(Server(on_test_database(), "--no-demo"))
+    yield _servers[0].url
     eventually(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists())
 
 

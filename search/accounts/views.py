@@ -66,4 +66,4 @@ def share(request: HttpRequest, pk: int, model: type[Owned]) -> HttpResponse:
         thing.shared_with.add(user)
     else:
         messages.error(request, "No researcher has that name. Add them under Researchers first.")
-    return redirect(thing)
+    return redirect(thing.get_absolute_url())

@@ -42,7 +42,9 @@ class Index:
         self._deriving = threading.Lock()
 
     @classmethod
-    def build(cls, documents: Iterable[tuple[str, str]], analyzer: Analyzer | None = None) -> Self:
+    def build(
+        cls, documents: Iterable[tuple[object, str]], analyzer: Analyzer | None = None
+    ) -> Self:
         """Index (id, text) pairs."""
         counter = TermCounter(analyzer or Analyzer())
         ids, batch, size = [], [], 0

@@ -52,7 +52,8 @@ def total(*vectors: Vector) -> Vector:
     """The sum of vectors, in which terms may repeat."""
     terms = np.concatenate([vector.terms for vector in vectors])
     weights = np.concatenate([vector.weights for vector in vectors], dtype=np.float64)
-    return Vector(*_merged(terms, weights), vectors[0].holds_idf)
+    terms, weights = _merged(terms, weights)
+    return Vector(terms, weights, vectors[0].holds_idf)
 
 
 class Matrix(NamedTuple):

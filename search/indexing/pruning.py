@@ -17,7 +17,7 @@ def pins(version: IndexVersion) -> list[models.Model]:
         row
         for relation in IndexVersion._meta.get_fields(include_hidden=True)
         if isinstance(relation, models.ManyToOneRel) and relation.on_delete is models.PROTECT
-        for row in relation.related_model._default_manager.filter(**{relation.field.name: version})  # type: ignore[union-attr]
+        for row in relation.related_model._default_manager.filter(**{relation.field.name: version})
     ]
 
 

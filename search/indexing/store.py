@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -87,7 +88,7 @@ def delete_data(version: IndexVersion) -> None:
     delete_in_steps(version.posting_blocks.all(), 4)
 
 
-def _data(rows: QuerySet[PostingBlock] | QuerySet[ArrayPart]) -> Iterator[bytes]:
+def _data(rows: QuerySet[PostingBlock] | QuerySet[ArrayPart]) -> Iterator[Any]:
     return rows.values_list("data", flat=True).iterator(chunk_size=8)
 
 

@@ -37,6 +37,9 @@ class Owned(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
     @classmethod
     def visible_to(cls, user: Any) -> models.QuerySet[Self]:
         shared = cls._default_manager.filter(shared_with=user).values("pk")

@@ -35,6 +35,7 @@ def test_from_the_sign_in_link_to_a_refined_ranking_under_each_model(tab, owner)
     page.set_input_files("[name=topics]", str(DEMO / "queries.jsonl"))
     page.set_input_files("[name=qrels]", str(DEMO / "qrels" / "test.tsv"))
     page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Import").click()
     expect(page.locator(".figures")).to_contain_text(re.compile(r"200\s*Terms\s*\d"))
 
     for model, declared in MODELS.items():
@@ -82,10 +83,11 @@ def test_undo_reading_editing_paging_and_going_back(tab, owner, demo):
 
     page.get_by_role("link", name="Next").click()
     expect(page.locator(".rank").first).to_have_text("11")
-    for address in ("/rounds/3$", "/rounds/2$", "/rounds/1$"):
-        page.go_back()
-        expect(page).to_have_url(re.compile(address))
-        page.wait_for_load_state()
+    for number in "321":
+        with page.expect_event("load"):
+            page.evaluate("history.back()")
+        expect(page.locator(".rounds [aria-current]")).to_have_text(number)
+        expect(page.locator(".rank").first).to_have_text("1")
     expect(top).to_have_attribute("data-document", first[0])
     expect(top).to_have_attribute("data-mark", "1")
     assert Round.objects.count() == 3
@@ -95,8 +97,13 @@ def test_undo_reading_editing_paging_and_going_back(tab, owner, demo):
 @pytest.mark.parametrize("reload", [False, True])
 def test_a_judgment_is_unsaved_until_the_connection_is_back(tab, owner, demo, reload):
     page = tab(owner)
+    # Not page.route, which misses the request that a page sends as it unloads.
+    page.add_init_script(
+        "const real = fetch;"
+        "window.fetch = (...request) => localStorage.down ? Promise.reject() : real(...request)"
+    )
     search(page, demo, "crane")
-    page.route("**/record", lambda route: route.abort())
+    page.evaluate("localStorage.down = 'yes'")
     page.keyboard.type("1")
     if reload:
         page.reload()
@@ -104,6 +111,6 @@ def test_a_judgment_is_unsaved_until_the_connection_is_back(tab, owner, demo, re
     expect(top.get_by_text("Not saved yet")).to_be_visible()
     page.get_by_role("button", name="Refine").click()
     assert not Judgment.objects.exists()
-    page.unroute("**/record")
+    page.evaluate("localStorage.clear()")
     expect(page).to_have_url(re.compile("/rounds/2$"))
     assert Judgment.objects.count() == len(Round.objects.latest("pk").judgments) == 1

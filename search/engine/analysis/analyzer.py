@@ -164,10 +164,10 @@ class Analyzer:
         for match in WORD.finditer(text):
             for word, term in self.tokens(match[0]):
                 if not UNSPACED_RUN.match(word):
-                    yield *match.span(), term
+                    yield match.start(), match.end(), term
                     continue
                 for place in regex.finditer(regex.escape(word), text, 0, *match.span()):
-                    yield *place.span(), term
+                    yield place.start(), place.end(), term
 
     def _tokens(self, chunk: str) -> tuple[tuple[str, str], ...]:
         """The (word, term) pairs of a short text, without its stop words."""

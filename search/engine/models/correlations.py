@@ -131,7 +131,7 @@ def _squared_norms(
             first, own = uint64(starts[document]), cursors[document]
             factor = np.float64(k[own])
             diagonal += factor * factor
-            work += np.int64(own - first)
+            work += int(np.int64(own - first))
             for cell in range(first, own):
                 row[uint32(terms[cell])] += factor * k[cell]
         for document in holding:

@@ -1,0 +1,1 @@
+"""Benchmarks. docs/speed.md and docs/effectiveness.md say how to run them."""
