@@ -74,7 +74,6 @@ class CollectionAdmin(admin.ModelAdmin):
     form = CollectionForm
     list_display = ("name", "owner", "size", "index")
     readonly_fields = ("size", "revision", "index")
-    filter_horizontal = ("shared_with",)
     fieldsets = (
         (None, {"fields": ("name", "owner", "shared_with", *readonly_fields)}),
         ANALYSIS,
@@ -122,6 +121,7 @@ class CollectionAdmin(admin.ModelAdmin):
 class DocumentForm(forms.ModelForm):
     title = TextField(required=False)
     text = TextField(rows=16, required=False)
+    title.widget.attrs["class"] = text.widget.attrs["class"] = "vLargeTextField"
 
     def clean_external_id(self) -> str:
         return formats.one_line(self.cleaned_data["external_id"])

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from search import formats, jobs
 from search.corpus.revisions import Revision, lease
-from search.corpus.topics import store_topics
+from search.corpus.topics import store_changed
 from search.engine import Analyzer
 from search.errors import Refusal
 from search.indexing.building import request_rebuild
@@ -32,7 +32,7 @@ def edit_topics(
     put: Sequence[formats.Topic] = (),
     remove: Sequence[str] = (),
 ) -> Job:
-    """The collection gets a new topic set. Whatever used the old one stays on it."""
+    """The collection gets a new topic set, and a removed topic takes its judgments along."""
     return _apply(apply_topic_edits, "topic", user, collection, put, remove)
 
 
@@ -63,7 +63,8 @@ def _apply(
         collection=collection,
         lease=lease(collection),
     )
-    jobs.execute(job.pk)
+    if not collection.has_draft:  # clearing a failed import away is too long for a request
+        jobs.execute(job.pk)
     job.refresh_from_db()
     return job
 
@@ -86,12 +87,10 @@ def apply_edits(run: jobs.Run, put: list[list[Any]], remove: list[str]) -> None:
 def apply_topic_edits(run: jobs.Run, put: list[list[str]], remove: list[str]) -> None:
     row = Collection.objects.filter(pk=run.job.collection_id or 0)
     collection = row.get()
-    before = collection.topics()
-    kept = {topic.id: topic for topic in before if topic.id not in remove}
+    kept = {topic.id: topic for topic in collection.topics() if topic.id not in remove}
     topics = list((kept | {topic[0]: formats.Topic(*topic) for topic in put}).values())
-    topic_set = collection.topic_set
-    if topics != before:
-        topic_set = store_topics(collection, topics) if topics else None
+    qrels = {topic: grades for topic, grades in collection.qrels().items() if topic not in remove}
+    fields = store_changed(collection, topics, qrels)
     with run.writing():
-        row.update(topic_set=topic_set)
+        row.update(**fields)
         run.finish({"url": reverse("topics", args=[collection.pk])})

@@ -12,7 +12,7 @@ from search.corpus.deleting import delete_collection, erase
 from search.corpus.files import Files
 from search.corpus.intake import Intake, Mode
 from search.corpus.revisions import Revision, lease
-from search.corpus.topics import store_qrels, store_topics
+from search.corpus.topics import store_changed
 from search.engine import Analyzer
 from search.errors import Refusal
 from search.models import Collection, Job, User
@@ -99,12 +99,9 @@ def import_files(
     run.report("Reading topics and qrels", 1)
     ids = (id for _, id in in_order(revision.documents(), "external_id"))
     topics, qrels = intake.topics_and_qrels(ids)
-    fields: dict[str, Any] = {"analysis": analysis} if analysis else {}
-    if topics != collection.topics():
-        fields["topic_set"] = store_topics(collection, topics)
-    if qrels != collection.qrels():
-        label = PurePath(source.qrels or "qrels").name
-        fields["qrel_set"] = store_qrels(collection, label, qrels) if qrels else None
+    fields = store_changed(collection, topics, qrels, PurePath(source.qrels or "qrels").name)
+    if analysis:
+        fields["analysis"] = analysis
     if source.names:
         fields["report"] = intake.report.notices
     revision.publish({"url": collection.get_absolute_url()}, **fields)

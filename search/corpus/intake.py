@@ -44,9 +44,8 @@ class Intake:
         topics, qrels = self.dataset.topics(), self.dataset.qrels()
         kept_topics = [] if self._replaces and topics else self.collection.topics()
         kept_qrels = {} if self._replaces and qrels else self.collection.qrels()
-        if self._replaces and self._has_documents:
-            queries = [topic.query for topic in topics]
-            if kept_qrels and queries and queries != [t.query for t in self.collection.topics()]:
+        if self._replaces and (self._has_documents or topics):
+            if self._has_documents and kept_qrels and self._are_other(topics):
                 kept_qrels = {}  # they would be read as judgments of other topics and documents
                 self.report.say("The old judgments were set aside with the old topics.")
             for part, kept in (("topics", kept_topics), ("judgments", kept_qrels)):
@@ -59,12 +58,15 @@ class Intake:
         elif qrels and not kept_qrels:
             kept_topics = reconcile.numbered_as_judged(kept_topics, qrels, self.report)
         topics = self._merged_topics(kept_topics, topics)
-        if not (qrels or kept_qrels):
-            return topics, {}
-        checked = reconcile.respelt(qrels or kept_qrels, topics, document_ids, self.report)
-        qrels = self._merged_qrels(kept_qrels, checked) if qrels else checked
-        reconcile.report_unjudged(topics, qrels, self.report)
-        return topics, qrels
+        if not qrels:  # the kept ones are checked against what the collection has become
+            qrels, kept_qrels = kept_qrels, {}
+        if qrels:
+            qrels = reconcile.respelt(qrels, topics, document_ids, self.report, kept_qrels)
+        return topics, self._merged_qrels(kept_qrels, qrels)
+
+    def _are_other(self, topics: list[Topic]) -> bool:
+        old = [topic.query for topic in self.collection.topics()]
+        return bool(topics and old) and old != [topic.query for topic in topics]
 
     def _not_yet_held(self, batch: list[formats.Document]) -> list[formats.Document]:
         rows = self.collection.documents().filter(external_id__in=[d.id for d in batch])

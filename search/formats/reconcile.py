@@ -1,6 +1,6 @@
 """Making topics, qrels and documents agree on their ids, and reporting where they do not."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from search.formats.ids import loose, match_ids
 from search.formats.report import Report
@@ -11,9 +11,7 @@ def reconcile(
     topics: list[Topic], qrels: Qrels, document_ids: Iterable[str], report: Report
 ) -> tuple[list[Topic], Qrels]:
     topics = numbered_as_judged(topics, qrels, report)
-    qrels = respelt(qrels, topics, document_ids, report)
-    report_unjudged(topics, qrels, report)
-    return topics, qrels
+    return topics, respelt(qrels, topics, document_ids, report)
 
 
 def numbered_as_judged(topics: list[Topic], qrels: Qrels, report: Report) -> list[Topic]:
@@ -29,22 +27,24 @@ def numbered_as_judged(topics: list[Topic], qrels: Qrels, report: Report) -> lis
 
 
 def respelt(
-    qrels: Qrels, topics: list[Topic], document_ids: Iterable[str], report: Report
+    qrels: Qrels,
+    topics: list[Topic],
+    document_ids: Iterable[str],
+    report: Report,
+    judged_elsewhere: Container[str] = (),
 ) -> Qrels:
     """The qrels with each id as its topic or document spells it."""
     if topics:
         topic_ids = _matched("topic", list(qrels), (topic.id for topic in topics), report)
         qrels = {topic_ids.get(topic, topic): grades for topic, grades in qrels.items()}
+        unjudged = (t.id for t in topics if t.id not in qrels and t.id not in judged_elsewhere)
+        report.count_all("Topics with no judgments", unjudged)
     judged = list(dict.fromkeys(id for grades in qrels.values() for id in grades))
     ids = _matched("document", judged, document_ids, report)
     return {
         topic: {ids.get(id, id): grade for id, grade in grades.items()}
         for topic, grades in qrels.items()
     }
-
-
-def report_unjudged(topics: list[Topic], qrels: Qrels, report: Report) -> None:
-    report.count_all("Topics with no judgments", (t.id for t in topics if t.id not in qrels))
 
 
 def _matched(kind: str, judged: list[str], known: Iterable[str], report: Report) -> dict[str, str]:

@@ -61,7 +61,7 @@ def _table(source: Source) -> Iterator[Record]:
 
 def _lines(source: Source, numbered: Iterator[tuple[int, str]]) -> Iterator[Record]:
     """A query a line, either all after their ids (`1 text`, `1:text`) or all bare."""
-    lines = [(number, line) for number, line in numbered if re.search(r"\w", line)]
+    lines = [(number, one_line(line)) for number, line in numbered if re.search(r"\w", line)]
     matches = [_NUMBERED.match(line) for _, line in lines]
     is_numbered = 2 * sum(map(bool, matches)) > len(lines)
     for (number, line), match in zip(lines, matches, strict=True):

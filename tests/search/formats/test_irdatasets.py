@@ -5,7 +5,9 @@ import pytest
 from search.formats import Dataset, Topic, read_documents
 
 
-def test_a_catalogued_name_brings_documents_topics_and_qrels(save, refusal, monkeypatch, tmp_path):
+def test_a_catalogued_name_brings_documents_topics_and_qrels(
+    save, refusal, monkeypatch, tmp_path, cli
+):
     monkeypatch.setenv("IR_DATASETS_HOME", str(tmp_path / "home"))
     ir_datasets = pytest.importorskip("ir_datasets", reason="the datasets extra is not installed")
     local = ir_datasets.create_dataset(
@@ -17,6 +19,7 @@ def test_a_catalogued_name_brings_documents_topics_and_qrels(save, refusal, monk
     dataset = Dataset(["irlab-fruit/test"])
     assert [d[:2] for d in dataset.documents()] == [("d1", "red apple"), ("d2", "green pear")]
     assert dataset.topics_and_qrels(["d1", "d2"]) == ([Topic("q1", "apple")], {"q1": {"d1": 2}})
+    assert "2 documents, 1 topics, 1 judgments" in cli("load", "fruit", "irlab-fruit/test")
     message = refusal(list, read_documents("irlab-fruit/other"))
     assert message == "irlab-fruit/other: no such file, folder or name in ir_datasets."
 
