@@ -1,9 +1,13 @@
 """Small things that views share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -29,3 +33,13 @@ def attachment(
 ) -> HttpResponse:
     disposition = content_disposition_header(True, name) or ""
     return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+
+
+@contextmanager
+def on_disk(upload: UploadedFile) -> Iterator[Path]:
+    """A copy for the file readers. Their errors name it, so it keeps the end of its name."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, (upload.name or "upload")[-60:])
+        with path.open("wb") as copy:
+            copy.writelines(upload.chunks())
+        yield path
