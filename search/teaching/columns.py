@@ -26,6 +26,7 @@ class Column(NamedTuple):
     cells: list[Cell]
     # From the column before: (document, height there, height here), with 100 to a row.
     lines: list[tuple[str, int, int]]
+    has_more: bool
 
 
 def columns(
@@ -44,7 +45,7 @@ def columns(
         ]
         shared = [id for id in dict.fromkeys(tops[place - 1] + tops[place]) if id in before]
         lines = [(id, _height(before[id]), _height(here[id])) for id in shared if id in here]
-        made.append(Column(cells, lines))
+        made.append(Column(cells, lines, len(ranking) > ROWS))
     return made
 
 

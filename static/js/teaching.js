@@ -20,7 +20,10 @@ follow();
 for (const chart of document.querySelectorAll(".linked"))
   for (const type of ["pointerover", "focusin"]) chart.addEventListener(type, ({ target }) => follow(target));
 
-// The blackboard is drawn afresh at each change. What the reader had opened stays open.
+// The blackboard is drawn afresh at each change. An older answer would undo that change.
+document.getElementById("board")?.addEventListener("input", ({ currentTarget }) => htmx.trigger(currentTarget, "htmx:abort"));
+
+// What the reader had opened stays open.
 let opened = [];
 document.addEventListener("htmx:beforeSwap", () => {
   opened = [...document.querySelectorAll(".ranked[open]")].map((each) => each.id);

@@ -85,7 +85,7 @@ class RelevanceWeighting(Feedback):
                 figure("u", u, "P(term | not relevant)", written_u, *inputs),
             )
             if query.holds_idf:
-                inputs = (figure("f_q", f or 1, "occurrences in the query"), origins[term])
+                factors = figure("f_q", f or 1, "occurrences in the query"), origins[term]
                 formula = f"f_q * max(c, {FLOOR})"
-                origins[term] = figure("w_q", weight, "weight in the query", formula, *inputs)
+                origins[term] = figure("w_q", weight, "weight in the query", formula, *factors)
         return origins

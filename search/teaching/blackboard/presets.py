@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from django.utils.translation import gettext_lazy as _
 
+from search.engine.analysis.languages import default_stopwords
 from search.teaching.blackboard.board import JUDGMENT
 
 TITLES = (  # of the cases in textbook.json, in order
@@ -42,6 +43,8 @@ def presets() -> dict[str, tuple[object, dict[str, str]]]:
     for number, (title, case) in enumerate(zip(TITLES, textbook["cases"], strict=True), 1):
         fields = common | case.get("parameters", {})
         fields["documents"] = "\n".join(f"{id}: {text}" for id, text in case["documents"].items())
+        if case["query"].isascii():  # the cases in English, in which no word is stopped
+            fields |= {"language": "en", "stopwords": " ".join(default_stopwords("en"))}
         fields |= {"query": case["query"], "top": str(case.get("pseudo", ""))}
         fields |= {"method": case.get("feedback", "")} if case["model"] == "vsm" else {}
         fields |= {JUDGMENT + id: "1" for id in case.get("relevant", [])}

@@ -53,12 +53,11 @@ def needs(link: ClassLink) -> list[Need]:
     # Clearing a mark in one session must leave the same student's mark in another standing.
     marks: dict[tuple[int, int, str], int | None] = {}
     made = Judgment.objects.filter(session__actor__student__link=link).order_by("pk")
-    for *key, state, grade in made.values_list(
-        "session", "session__actor", "document", "state", "grade"
-    ):
-        marks.pop(tuple(key), None)
+    rows = made.values_list("session", "session__actor", "document", "state", "grade")
+    for session, actor, document, state, grade in rows:
+        marks.pop((session, actor, document), None)
         if state != Judgment.State.CLEARED:
-            marks[tuple(key)] = grade
+            marks[session, actor, document] = grade
     for (session, actor, document), grade in marks.items():
         if session in need_of and actor in numbers:  # others came while this was being read
             need_of[session].documents.setdefault(document, {})[numbers[actor]] = grade

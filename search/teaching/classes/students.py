@@ -22,8 +22,9 @@ def open_link(**lookup: object) -> ClassLink:
 
 
 def actor_in(request: HttpRequest, link: ClassLink) -> Actor | None:
-    actor = Actor.objects.filter(pk=request.session.get(f"class:{link.pk}"), student__link=link)
-    return next((each for each in actor if acts_as(request, each)), None)
+    pk = request.session.get(f"class:{link.pk}", 0)
+    actor = Actor.objects.filter(pk=pk, student__link=link).first()
+    return actor if actor and acts_as(request, actor) else None
 
 
 @login_not_required
