@@ -22,6 +22,7 @@ MOST_MEASURES = 20
 MOST_SEED = 2**32 - 1
 TOO_MANY = f"An experiment takes up to {MOST_SYSTEMS} systems, counting each setting of a sweep."
 
+_COMMA_IN_A_NUMBER: dict[type, str] = {float: r"-?\d+(,-?\d+)+", int: r".*,0\d.*"}
 _RANGE = re.compile(":".join([r"(-?\d{0,9}\.?\d{1,9})"] * 3))
 
 
@@ -82,10 +83,10 @@ def typed(value: object) -> str:
 
 
 def _values(parameter: Parameter, text: str) -> tuple[Any, ...]:
-    if parameter.type is float and re.fullmatch(r"-?\d+,\d+", text):
+    if (doubtful := _COMMA_IN_A_NUMBER.get(parameter.type)) and re.fullmatch(doubtful, text):
         raise Refusal(
-            f"“{parameter.name}={text}” could be one value or two. "
-            f"Write {text.replace(',', '.')} for one, or {text.replace(',', ';')} for two."
+            f"In “{parameter.name}={text}”, a comma could be part of a number. Write numbers like "
+            f"0.5 or 1000, or separate them with semicolons: {text.replace(',', ';')}."
         )
     listed: list[object] = []
     for item in text.strip(",;").split(";" if ";" in text else ","):

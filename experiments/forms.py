@@ -14,7 +14,7 @@ from experiments.evaluation import DEFAULT_MEASURES, Protocol, SimulatedSearcher
 from experiments.models import Experiment, UploadedRun
 from experiments.run_files import read_rankings
 from search import formats
-from search.corpus.forms.fields import ManyFilesField
+from search.corpus.forms.fields import ManyFilesField, TextField
 from search.engine import System
 from search.errors import Refusal
 from search.models import Collection, QrelSet, User
@@ -38,11 +38,11 @@ class QrelsField(forms.ModelChoiceField):
 
 class ExperimentForm(forms.Form):
     qrels = QrelsField(QrelSet.objects.none(), label="Collection and qrels", empty_label=None)
-    name = forms.CharField(max_length=100, required=False, help_text="Optional.")
-    note = forms.CharField(
+    name = TextField(max_length=100, required=False, help_text="Optional.")
+    note = TextField(
         max_length=2000,
         required=False,
-        widget=forms.Textarea({"rows": 2}),
+        rows=2,
         help_text="Optional. It stands at the top of the report.",
     )
     more_systems = forms.CharField(
@@ -73,7 +73,10 @@ class ExperimentForm(forms.Form):
         min_value=0, max_value=MOST_SEED, help_text="For mistakes, folds and tests."
     )
     miss = forms.FloatField(
-        min_value=0, max_value=1, label="Chance of a miss", help_text="Relevant, judged not."
+        min_value=0,
+        max_value=1,
+        label="Chance of a miss",
+        help_text="A relevant one is judged not relevant.",
     )
     false_relevant = forms.FloatField(
         min_value=0, max_value=1, label="Chance of a false relevant", help_text="The opposite."
@@ -145,7 +148,7 @@ class ExperimentForm(forms.Form):
             self._systems(), searcher, data["protocol"], data["measures"], data["baseline"]
         )
         runs = [*data["kept_runs"], *map(_read, data["runs"])]
-        qrels, name = data["qrels"], formats.clean(data["name"])
+        qrels, name = data["qrels"], data["name"]
         return services.create(self.user, name, qrels.collection, design, runs, qrels, data["note"])
 
     def _systems(self) -> Iterator[str]:

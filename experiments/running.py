@@ -14,7 +14,7 @@ from experiments.evaluation import Outcome, outcomes_of_run, simulate
 from experiments.evaluation.results import some
 from experiments.models import Experiment, StoredOutcome
 from experiments.report import building, prose
-from experiments.run_files import documents_of, respelt
+from experiments.run_files import documents_in, respelt
 from search import jobs
 from search.errors import Refusal
 from search.indexing import NotReady, open_index, searcher_for
@@ -115,10 +115,10 @@ def upload(run: jobs.Run, experiment_id: int, system: int, run_id: int) -> None:
     ids = when_ready(lambda: open_index(experiment.version)).ids
     qrels = {topic.id: experiment.qrel_set.grades[topic.id] for topic in experiment.topics}
     rankings = uploaded.rankings()
-    all_known = (ids.find(list(documents_of(rankings))) >= 0).all()
+    all_known = (ids.find(list(set(documents_in(rankings)))) >= 0).all()
     rankings, notices = respelt(rankings, qrels, () if all_known else ids)
 
-    named = sorted(documents_of(rankings))
+    named = sorted(set(documents_in(rankings)))
     lacking = [id for id, place in zip(named, ids.find(named), strict=True) if place < 0]
     if len(lacking) == len(named):
         raise Refusal(

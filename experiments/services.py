@@ -18,7 +18,7 @@ from search.errors import Refusal
 from search.indexing import current_version
 from search.models import Collection, Job, QrelSet, User
 
-MOST_RANKINGS = 1_000_000  # each is stored, in about 4 kB
+MOST_RANKINGS = 1_000_000  # each is stored, in 2 to 8 kB
 
 
 def create(
@@ -101,7 +101,7 @@ def _check(experiment: Experiment, runs: Sequence[UploadedRun]) -> None:
         )
     judged = {topic.id: experiment.qrel_set.grades[topic.id] for topic in topics}
     for run in runs:
-        answered, _ = respelt(dict.fromkeys(run.rankings(), ()), judged, ())
+        answered, _ = respelt({topic: [] for topic in run.rankings()}, judged, ())
         require_shared_topics(answered, judged, f"run “{run}”")
 
 

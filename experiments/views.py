@@ -9,6 +9,7 @@ from experiments import access, services
 from experiments.design import typed
 from experiments.forms import ExperimentForm, block
 from experiments.models import Experiment
+from experiments.report import prose
 from experiments.report.views import results
 from search.errors import Refusal
 from search.models import Job
@@ -80,6 +81,7 @@ def setup(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "experiment": experiment,
         "systems": systems,
+        "stopping": prose.stopping_rule(experiment.design.searcher),
         "runs": experiment.runs.defer("data"),
         "may_use": access.may_use_collection(request, experiment),
     }

@@ -12,7 +12,7 @@ from search.models import Collection, User
 SYSTEMS = ["bm25 blend", "bm25 rm3 terms=5,10,20,50", "vsm rocchio", "gvsm rocchio", "bim rsj"]
 NOTE = (
     "The demo's documents and topics are model-written and its judgments model-labelled. "
-    "This shows what a report holds; it is no evidence of which system is better."
+    "This is no evidence of which system is better."
 )
 
 

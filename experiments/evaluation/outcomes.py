@@ -4,7 +4,6 @@ Documents are numbered by their place in the index, so a record is small and mea
 no work per document in Python.
 """
 
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -53,14 +52,18 @@ class Outcome:
         return np.where(self.documents[at] == documents, self.grades[at], np.nan)
 
     def to_bytes(self) -> bytes:
-        """The number of arrays, their lengths, then the arrays: little-endian int32, deflated."""
+        """The width of an integer, then the number of arrays, their lengths and the arrays.
+
+        Rankings are close to random, so deflating them costs much and saves little.
+        """
         arrays = [self.documents, self.grades, *(array for each in self.rounds for array in each)]
         packed = np.concatenate([[len(arrays)], [len(array) for array in arrays], *arrays])
-        return zlib.compress(packed.astype("<i4").tobytes(), level=1)
+        width = 2 if np.abs(packed).max() < 2**15 else 4
+        return bytes([width]) + packed.astype(f"<i{width}").tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Outcome":
-        packed = np.frombuffer(zlib.decompress(data), "<i4")
+        packed = np.frombuffer(data, f"<i{data[0]}", offset=1).astype(np.int32)
         lengths, body = np.split(packed[1:], packed[:1])
         documents, grades, *rest = np.split(body, np.cumsum(lengths)[:-1])
         rounds = (Round(*rest[at : at + 3]) for at in range(0, len(rest), 3))

@@ -23,6 +23,7 @@ from experiments.evaluation.protocols import fed_back
 from experiments.evaluation.results import some
 from experiments.models import Experiment
 from experiments.report.data import TEST_FIELDS, Report, Row, Setting, Sweep, Test
+from search.errors import Refusal
 
 Removed = Mapping[str, np.ndarray]
 
@@ -120,6 +121,11 @@ def _line(
     topics, design = [topic.id for topic in experiment.topics], experiment.design
     if not entry.sweep:
         return entry.name, [*scores] * len(topics), None
+    if len(next(iter(scores.values())).final.topics) < 2:
+        raise Refusal(
+            "A sweep is cross-validated over topics, and only one is left to measure. "
+            "Judge fewer documents, or use frozen ranks or more topics."
+        )
     finals = {str(system): each.final for system, each in scores.items()}
     choice = cross_validate(finals, design.measures[0], seed=design.searcher.seed)
     chosen = {topic: fold.chosen for fold in choice.folds for topic in fold.topics}

@@ -122,7 +122,7 @@ class Exports:
             if each.topic in measured and each.system == row.source(each.topic)
         }
         trial = Trial({"": outcomes}, report.protocol, removed=self._removed)
-        tag = PurePath(self.run_name(at)).stem
+        tag = f"irlab{at}"
         return "".join(
             line
             for topic, ranked in trial.run("", self._ids).items()

@@ -39,7 +39,7 @@ def headline(report: Report, measure: int) -> str:
             f"No system beats the baseline, {baseline.name}, whose mean {name} is {theirs}. "
             f"The nearest is {best.name}, with {ours}."
         )
-    p = f"p = {p_value(test.p_t_holm)}".replace("= <", "< ")
+    p = f"p = {p_value(test.p_t_holm)}".replace("= <", "< ").replace(" ", "\N{NO-BREAK SPACE}")
     return (
         f"{best.name} has the highest mean {name}: {ours}, against {theirs} for the baseline, "
         f"{baseline.name}. It wins on {counted(test.wins, 'topic')} and loses on {test.losses:,}; "
@@ -105,10 +105,14 @@ def _searcher(searcher: SimulatedSearcher) -> list[str]:
             f"The searcher missed a relevant document with probability {searcher.miss:g}, and "
             f"took a non-relevant one for relevant with probability {searcher.false_relevant:g}."
         )
+    if rule := stopping_rule(searcher):
+        sentences.append(f"A search stopped {rule}.")
+    return sentences
+
+
+def stopping_rule(searcher: SimulatedSearcher) -> str:
     stops = {
         f"{counted(searcher.patience, 'non-relevant document')} in a row": searcher.patience,
         f"finding {counted(searcher.target, 'relevant document')}": searcher.target,
     }
-    if rules := [rule for rule, used in stops.items() if used]:
-        sentences.append(f"A search stopped after {' or '.join(rules)}.")
-    return sentences
+    return " or ".join(f"after {rule}" for rule, used in stops.items() if used)

@@ -5,7 +5,7 @@ from typing import Any
 from experiments.evaluation import DEFAULT_MEASURES, evaluate, parse_measures
 from experiments.report.data import PLACES
 from experiments.report.tables import aligned
-from experiments.run_files import documents_of, read_rankings, respelt
+from experiments.run_files import documents_in, read_rankings, respelt
 from search import formats
 from search.errors import Refusal
 from search.management.base import IrlabCommand
@@ -34,11 +34,12 @@ class Command(IrlabCommand):
     def handle(self, *, runs: list[str], residual: str | None, **options: Any) -> None:
         measures = parse_measures(" ".join(options["measure"] or DEFAULT_MEASURES))
         qrels = self.qrels(options["qrels"], options["collection"])
-        known, judged = documents_of(qrels), None
+        known, judged = set(documents_in(qrels)), None
         if residual is not None:
-            judged, notices = respelt(formats.read_qrels(residual), qrels, known)
+            listed = {topic: list(ids) for topic, ids in formats.read_qrels(residual).items()}
+            judged, notices = respelt(listed, qrels, known)
             self.notify(residual, notices)
-            known |= documents_of(judged)
+            known.update(documents_in(judged))
         means = {}
         for path in runs:
             rankings, notices = respelt(read_rankings(path), qrels, known)
@@ -46,7 +47,7 @@ class Command(IrlabCommand):
                 evaluation = evaluate(rankings, qrels, measures, residual=judged)
             except Refusal as refusal:
                 raise Refusal(f"{path}: {refusal}") from None
-            if known.isdisjoint(documents_of(rankings)):
+            if known.isdisjoint(documents_in(rankings)):
                 notices.append("None of its documents is in the qrels. Do their ids agree?")
             self.notify(path, notices + evaluation.notices())
             means[path] = evaluation.means
