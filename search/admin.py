@@ -82,7 +82,7 @@ class CollectionAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[models.Collection]:
         return LOADED.all()
 
-    def view_on_site(self, obj: models.Collection) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: models.Collection) -> str:
         return obj.get_absolute_url()
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -99,7 +99,7 @@ def erase(collection: Collection) -> None:
     for version in collection.versions.all():
         store.delete_data(version)
     delete_in_steps(Topic.objects.filter(topic_set__collection=collection))
-    delete_in_steps(Document.objects.filter(collection=collection), 2000)
+    delete_in_steps(Document.objects.filter(collection=collection))
     Collection.objects.filter(pk=collection.pk).delete()
 
 

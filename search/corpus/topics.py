@@ -25,7 +25,7 @@ def store_topics(collection: Collection, topics: Sequence[formats.Topic]) -> Top
     topic_set = TopicSet.objects.create(collection=collection)
     for start in range(0, len(topics), STEP):
         Topic.objects.bulk_create(
-            Topic(None, topic_set.pk, *topic) for topic in topics[start : start + STEP]
+            Topic.of(topic, topic_set) for topic in topics[start : start + STEP]
         )
     return topic_set
 

@@ -125,6 +125,15 @@ class Topic(models.Model):
     def __str__(self) -> str:
         return self.external_id
 
+    @classmethod
+    def of(cls, topic: formats.Topic, topic_set: TopicSet) -> Self:
+        parts = topic._asdict()
+        return cls(topic_set=topic_set, external_id=parts.pop("id"), **parts)
+
+    def as_topic(self) -> formats.Topic:
+        parts = self.query, self.title, self.description, self.narrative
+        return formats.Topic(self.external_id, *parts)
+
 
 class QrelSet(models.Model):
     """Immutable, and always read whole."""

@@ -49,5 +49,4 @@ def _current(collection: Collection) -> QuerySet[Topic]:
 
 
 def _named(request: HttpRequest, collection: Collection) -> formats.Topic:
-    rows = _current(collection).values_list("external_id", *formats.Topic._fields[1:])
-    return formats.Topic(*get_object_or_404(rows, external_id=request.GET.get("id", "")))
+    return get_object_or_404(_current(collection), external_id=request.GET.get("id", "")).as_topic()

@@ -53,7 +53,10 @@ def upload(submit):
 @pytest.fixture
 def small(cli, save):
     """Three documents, two topics and their judgments."""
-    documents = save("docs.csv", "id,text,year,author\nd1,river bank,1999,Ana\nd2,bank loan,2005,Иван\nd3,boat,,\n")  # fmt: skip
+    documents = save(
+        "docs.csv",
+        "id,text,year,author\nd1,river bank,1999,Ana\nd2,bank loan,2005,Иван\nd3,boat,,\n",
+    )
     topics, qrels = save("q.tsv", "1\triver\n2\tloan\n"), save("qrels", "1 0 d1 1\n2 0 d2 2\n")
     cli("load", "mine", documents, "--topics", topics, "--qrels", qrels)
     return Collection.objects.get(name="mine")

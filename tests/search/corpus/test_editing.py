@@ -13,7 +13,9 @@ def at(small):
 
 
 def test_an_edit_is_found_and_keeps_place_metadata_and_judgments(submit, at, found):
-    page = submit(at("/document/edit?id=d1"), text="cafe\u0301\r\nwith\0milk", new_name="a", new_value="b")  # fmt: skip
+    page = submit(
+        at("/document/edit?id=d1"), text="cafe\u0301\r\nwith\0milk", new_name="a", new_value="b"
+    )
     documents, _, qrels = contents()
     assert documents[0][:2] == ("d1", "café\nwith milk")
     assert list(documents[0].metadata.items()) == [("year", "1999"), ("author", "Ana"), ("a", "b")]
@@ -89,9 +91,8 @@ def test_the_history_says_what_changed_and_what_pins_each_version(submit, web, a
     ]
 
 
-@pytest.mark.parametrize(
-    ("by", "wanted", "ids"),
-    [
+def test_filtering(web, at):
+    for by, wanted, ids in [
         ("words", "Banks", ["d1", "d2"]),
         ("words", "loan the bank", ["d2"]),
         ("words", "bank zebra", []),
@@ -100,11 +101,9 @@ def test_the_history_says_what_changed_and_what_pins_each_version(submit, web, a
         ("id", "%", []),
         ("metadata", "Иван", ["d2"]),
         ("metadata", "1999", ["d1"]),
-    ],
-)
-def test_filtering(web, at, by, wanted, ids):
-    listing = web.get(at("/documents"), {"by": by, "q": wanted}).context["listing"]
-    assert ([row.external_id for row in listing.documents], listing.count) == (ids, len(ids))
+    ]:
+        listing = web.get(at("/documents"), {"by": by, "q": wanted}).context["listing"]
+        assert ([row.external_id for row in listing.documents], listing.count) == (ids, len(ids))
 
 
 @pytest.mark.parametrize(("by", "wanted"), [("words", ""), ("words", "river"), ("id", "d")])
