@@ -107,7 +107,7 @@ def _gvsm(index: Index, queries: list[str], indexing: float) -> None:
     show("Building the exact GVSM, s", {"gvsm": building})
     verdict("building / indexing", building / indexing, most=1)
     starts, terms, _ = index.by_document
-    weights = searcher.model.impacts.astype(np.float64)
+    weights = searcher.model.arrays["impacts"].astype(np.float64)
     matrix = csr_array((weights, terms, starts.astype(np.int32)), (len(index), len(index.terms)))
     dense, queries = np.random.default_rng(0).random(len(index.terms)), queries[:40]
     judgments = [dict.fromkeys(searcher.search(query).ids[:RELEVANT], 1) for query in queries]

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from search.engine.analysis import Analyzer
 from search.engine.counting import TermCounter
 from search.engine.derived import Arrays, Derived, open_arrays, save_arrays
 from search.engine.jit import kernel
-from search.engine.matrix import Matrix, Vector
+from search.engine.matrix import Matrix, Vector, counted
 from search.engine.strings import Strings, decode, encode
 from search.errors import Refusal
 from search.limits import QUERY_CHARACTERS
@@ -112,10 +112,7 @@ class Index:
         """How often a query holds each term of the vocabulary."""
         if len(text) > QUERY_CHARACTERS:
             raise Refusal(f"A query can have {QUERY_CHARACTERS:,} characters at most.")
-        counts = Counter(self.analyzer(text))
-        terms = self.terms.find(list(counts))
-        vector = Vector(terms, np.array(list(counts.values()), np.float64))
-        return vector.where(terms >= 0) if -1 in terms.tolist() else vector
+        return counted(self.terms.find(self.analyzer(text)))
 
     def unknown_words(self, text: str) -> list[str]:
         """The words of a text, other than stop words, whose term no document holds."""

@@ -56,6 +56,11 @@ def total(*vectors: Vector) -> Vector:
     return Vector(terms, weights, vectors[0].holds_idf)
 
 
+def counted(terms: ndarray) -> Vector:
+    """How often each term occurs. A negative number is no term."""
+    return Vector(*_counted(terms))
+
+
 class Matrix(NamedTuple):
     """Compressed sparse rows, each with its columns in order."""
 
@@ -137,6 +142,12 @@ def _merged(terms: ndarray, weights: ndarray) -> tuple[ndarray, ndarray]:
             size += 1
         sums[places[slot]] += weights[i]
     return distinct[:size], sums[:size]
+
+
+@kernel
+def _counted(terms: ndarray) -> tuple[ndarray, ndarray]:
+    terms = terms[terms >= 0]
+    return _merged(terms, np.ones(len(terms)))
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray, uint32, uint64
 
-from search.engine.jit import inline, kernel
+from search.engine.jit import inline, kernel, summing
 
 BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
 NO_DOCUMENTS = np.zeros(0, np.int32)
@@ -25,23 +25,34 @@ def best_by_term(
     starts: ndarray,
     documents: ndarray,
     impacts: ndarray,
+    maxima: ndarray,
     terms: ndarray,
     weights: ndarray,
     size: int,
     top: int,
     exclude: ndarray,
 ) -> tuple[ndarray, ndarray]:
-    """Rank the documents that hold a term by the sum of weight x impact. `exclude` is sorted."""
-    heap, held, floor = np.empty(top, np.int64), 0, -np.inf
+    """Rank the documents that hold a term by the sum of weight x impact. `exclude` is sorted.
+
+    As in MaxScore (Turtle and Flood, 1995), terms that together cannot lift a document into the
+    top are set aside, and only looked up for documents that the others bring near it.
+    """
+    order, reach = _by_reach(maxima, terms, weights)
+    # Unsigned, to spare checks for negative indices.
+    cursors, ends = np.empty(len(terms), np.uint64), np.empty(len(terms), np.uint64)
+    for i, term in enumerate(terms):
+        cursors[i], ends[i] = starts[term], starts[term + 1]
+    heap, held, floor, aside = np.empty(top, np.int64), 0, -np.inf, 0
     sums, seen = np.zeros(BLOCK), np.zeros(BLOCK, np.uint8)  # 0 is a score, so `seen` is needed
     touched = np.empty(BLOCK + 1, np.uint32)
-    cursors = np.empty(len(terms), np.uint64)  # unsigned, to spare checks for negative indices
-    for i, term in enumerate(terms):
-        cursors[i] = starts[term]
+    # A lookup costs several postings, and the deeper the ranking, the more documents need one.
+    share = 0.7 if top <= 50 else 0.15
     for first in range(0, size, BLOCK):
+        while aside < len(terms) and reach[aside + 1] < share * floor:
+            aside += 1
         count = uint64(0)
-        for i in range(len(terms)):
-            cell, end, weight = cursors[i], uint64(starts[terms[i] + 1]), weights[i]
+        for i in order[aside:]:
+            cell, end, weight = cursors[i], ends[i], weights[i]
             while cell < end and documents[cell] < first + BLOCK:
                 place = uint32(documents[cell] - first)
                 sums[place] += weight * impacts[cell]
@@ -51,14 +62,57 @@ def best_by_term(
                 cell += uint64(1)
             cursors[i] = cell
         for place in touched[:count]:
-            score = np.float32(sums[place])
+            score, left = sums[place], aside
             sums[place], seen[place] = 0, 0
-            if score >= floor:
-                held, floor = _offer(heap, held, first + place, score, exclude)
+            while left and np.float32(score + reach[left]) >= floor:
+                left -= 1
+                i = order[left]
+                cursors[i] = _seek(documents, cursors[i], ends[i], first)
+                cell = _seek(documents, cursors[i], ends[i], first + place)
+                if cell < ends[i] and documents[cell] == first + place:
+                    score += weights[i] * impacts[cell]
+            if not left and np.float32(score) >= floor:
+                held, floor = _offer(heap, held, first + place, np.float32(score), exclude)
     return _sorted(heap[:held])
 
 
 @kernel
+def largest_by_row(starts: ndarray, impacts: ndarray) -> ndarray:
+    """Each term's largest impact, whatever its sign."""
+    maxima = np.zeros(len(starts) - 1, np.float32)
+    for row in range(len(maxima)):
+        for impact in impacts[starts[row] : starts[row + 1]]:
+            maxima[row] = max(maxima[row], abs(impact))
+    return maxima
+
+
+@kernel
+def _by_reach(maxima: ndarray, terms: ndarray, weights: ndarray) -> tuple[ndarray, ndarray]:
+    """The query's places, weakest first, and the most that the first n can add to a score."""
+    reach = np.zeros(len(terms) + 1)
+    heap, held = np.empty(len(terms), np.int64), 0
+    for i, term in enumerate(terms):
+        held, _ = _offer(heap, held, i, np.float32(-abs(weights[i]) * maxima[term]), terms[:0])
+    order, bounds = _sorted(heap)
+    for n, bound in enumerate(bounds):
+        reach[n + 1] = reach[n] - bound * (1 + 1e-6)  # room for rounding
+    return order, reach
+
+
+@inline
+def _seek(documents: ndarray, cell: uint64, end: uint64, document: int) -> uint64:
+    """The first cell from `cell` on that holds this document or a later one."""
+    step = uint64(1)
+    while cell + step <= end and documents[cell + step - uint64(1)] < document:
+        cell, step = cell + step, step * uint64(2)
+    while step > 1:
+        step >>= uint64(1)
+        if cell + step <= end and documents[cell + step - uint64(1)] < document:
+            cell += step
+    return cell
+
+
+@summing
 def best_by_document(
     starts: ndarray,
     terms: ndarray,

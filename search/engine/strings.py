@@ -51,8 +51,10 @@ class Strings:
 
     def find(self, strings: Sequence[str]) -> ndarray:
         """Each string's number, or -1."""
-        text = encode([string.replace("\0", "\1") for string in strings])
-        return _find(text, len(strings), self.data, self.starts, self.slots)
+        text = "\0".join([string.replace("\0", "\1") for string in strings] + [""])
+        return _find(
+            text.encode("utf-8", "replace"), len(strings), self.data, self.starts, self.slots
+        )
 
 
 class Numbering:
@@ -99,7 +101,7 @@ def _empty_slots(strings: int) -> ndarray:
 
 @inline
 def _slot(
-    text: ndarray, start: int, end: int, data: ndarray, starts: ndarray, slots: ndarray
+    text: ndarray | bytes, start: int, end: int, data: ndarray, starts: ndarray, slots: ndarray
 ) -> int:
     """The slot that holds text[start:end], or the empty one where it belongs."""
     code = np.uint64(14695981039346656037)  # FNV-1a
@@ -130,7 +132,7 @@ def _fill(data: ndarray, starts: ndarray, size: int, slots: ndarray) -> int:
 
 
 @kernel
-def _find(text: ndarray, size: int, data: ndarray, starts: ndarray, slots: ndarray) -> ndarray:
+def _find(text: bytes, size: int, data: ndarray, starts: ndarray, slots: ndarray) -> ndarray:
     numbers = np.empty(size, np.int32)
     start = found = 0
     for end in range(len(text)):

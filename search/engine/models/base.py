@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 from numpy import ndarray
 
-from search.engine.derived import Derived
+from search.engine.derived import Arrays, Derived
 from search.engine.explanation import Explanation, figure
 from search.engine.index import Index
 from search.engine.matrix import Vector
 from search.engine.parameters import Parameter, Settings
-from search.engine.scoring import NO_DOCUMENTS, Hits, best_by_term
+from search.engine.scoring import NO_DOCUMENTS, Hits, best_by_term, largest_by_row
 
 
 class Model(ABC):
@@ -32,8 +32,7 @@ class Model(ABC):
         self.settings = settings
         self.prepare()
         own = {name: settings[name] for name in self.impact_parameters}
-        recipe = Derived(self.name, lambda _, **__: {"impacts": self.all_impacts()}, **own)
-        self.impacts = index.derived(recipe)["impacts"]
+        self.arrays = index.derived(Derived(self.name, lambda _, **__: self.all_impacts(), **own))
 
     @classmethod
     def needs(cls, settings: Settings) -> list[Derived]:
@@ -70,16 +69,19 @@ class Model(ABC):
         lengths = np.sqrt(np.bincount(places, weights * weights))
         return places, terms, weights * inverse(lengths)[places]
 
-    def all_impacts(self) -> ndarray:
-        return self.index.by_term.mapped(lambda f, term, document: self.impact(f, document, term))
+    def all_impacts(self) -> Arrays:
+        """What `rank` reads."""
+        postings = self.index.by_term
+        impacts = postings.mapped(lambda f, term, document: self.impact(f, document, term))
+        return {"impacts": impacts, "maxima": largest_by_row(postings.starts, impacts)}
 
     def rank(self, query: Vector, top: int, exclude: ndarray = NO_DOCUMENTS) -> Hits:
         """The best `top` documents (at least 1), without those in the sorted `exclude`."""
         starts, documents, _ = self.index.by_term
         terms, weights, _ = self.multipliers(query)
-        size = len(self.index)
+        impacts, maxima, size = self.arrays["impacts"], self.arrays["maxima"], len(self.index)
         return Hits(
-            *best_by_term(starts, documents, self.impacts, terms, weights, size, top, exclude)
+            *best_by_term(starts, documents, impacts, maxima, terms, weights, size, top, exclude)
         )
 
     def contributions(self, query: Vector, documents: ndarray) -> tuple[ndarray, ndarray, ndarray]:

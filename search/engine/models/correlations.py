@@ -10,7 +10,7 @@ from numpy import ndarray, uint32, uint64
 
 from search.engine.derived import Arrays, Derived
 from search.engine.index import Index
-from search.engine.jit import kernel
+from search.engine.jit import inline, kernel, prefetch, summing
 from search.engine.matrix import Matrix, Vector
 from search.engine.models.base import inverse
 from search.engine.models.weighting import TfIdf
@@ -111,7 +111,7 @@ def _sum_by_minterm(
     return squares
 
 
-@kernel
+@summing
 def _squared_norms(
     term_starts: ndarray,
     documents: ndarray,
@@ -127,14 +127,16 @@ def _squared_norms(
     for term in range(len(row)):
         holding = documents[term_starts[term] : term_starts[term + 1]]
         diagonal, work = 0.0, 0
-        for document in holding:
+        for i, document in enumerate(holding):
+            _look_ahead(holding, i, starts, cursors, terms, k)
             first, own = uint64(starts[document]), cursors[document]
             factor = np.float64(k[own])
             diagonal += factor * factor
             work += int(np.int64(own - first))
             for cell in range(first, own):
                 row[uint32(terms[cell])] += factor * k[cell]
-        for document in holding:
+        for i, document in enumerate(holding):
+            _look_ahead(holding, i, starts, cursors, terms, weights)
             own, product = cursors[document], 0.0
             for cell in range(uint64(starts[document]), own):
                 product += weights[cell] * row[uint32(terms[cell])]
@@ -149,6 +151,20 @@ def _squared_norms(
     return squares
 
 
+@inline
+def _look_ahead(
+    documents: ndarray, i: int, starts: ndarray, cursors: ndarray, terms: ndarray, values: ndarray
+) -> None:
+    """A term's documents lie all over memory, so those that come next are asked for early."""
+    last = len(documents) - 1
+    soon, later = documents[min(i + 6, last)], documents[min(i + 12, last)]
+    prefetch(starts, later)
+    prefetch(cursors, later)
+    for cell in (starts[soon], np.int64(cursors[soon])):
+        prefetch(terms, cell)
+        prefetch(values, cell)
+
+
 @kernel
 def _holders(starts: ndarray, documents: ndarray, terms: ndarray, size: int) -> ndarray:
     holds = np.zeros(size, np.bool_)
@@ -158,7 +174,7 @@ def _holders(starts: ndarray, documents: ndarray, terms: ndarray, size: int) -> 
     return holds
 
 
-@kernel
+@summing
 def _correlated(
     starts: ndarray, terms: ndarray, k: ndarray, vector: ndarray, reached: ndarray
 ) -> ndarray:

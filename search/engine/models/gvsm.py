@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from search.engine.derived import Derived
+from search.engine.derived import Arrays, Derived
 from search.engine.explanation import Explanation, figure, largest, query_weight, sum_of
 from search.engine.matrix import Vector
 from search.engine.models import correlations, g
@@ -58,9 +58,9 @@ class GeneralizedVectorModel(VectorModel):
             return np.ones(len(self.index))
         return inverse(self.correlations.norms) if self.correlations else super().document_scales()
 
-    def all_impacts(self) -> ndarray:
+    def all_impacts(self) -> Arrays:
         """By document, since G q gives nearly every term a weight."""
-        return self.index.by_document.mapped(self.impact)
+        return {"impacts": self.index.by_document.mapped(self.impact)}
 
     def spread(self, query: Vector) -> tuple[ndarray, float]:
         """G q, and the query's norm: sqrt(q' G q), or 1 without normalization."""
@@ -80,7 +80,8 @@ class GeneralizedVectorModel(VectorModel):
         spread, norm = self.spread(query)
         listed = correlations.holders(self.index, query.terms)
         spread /= norm
-        return Hits(*best_by_document(starts, terms, self.impacts, spread, listed, top, exclude))
+        impacts = self.arrays["impacts"]
+        return Hits(*best_by_document(starts, terms, impacts, spread, listed, top, exclude))
 
     def explain(self, query: Vector, document: int) -> Explanation:
         """By the document's terms, each with the query terms that reach it."""
