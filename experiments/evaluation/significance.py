@@ -36,7 +36,7 @@ def compare(
     measure: str = "AP",
     *,
     confidence: float = 0.95,
-    permutations: int = 10_000,
+    permutations: int | None = None,
     seed: int = 0,
 ) -> dict[str, Comparison]:
     """Every other system against the baseline. Holm's family is those systems, on this measure."""
@@ -47,7 +47,9 @@ def compare(
     differences = values[1:] - values[0]
     differences[np.abs(differences) < TIE] = 0
     p_t = [t_test(row) for row in differences]
-    p_random = [randomisation_test(row, permutations, seed) for row in differences]
+    # Holm multiplies the smallest p by the number of comparisons, so more of them need more flips.
+    permutations = permutations or min(max(1000 * len(differences), 10_000), 100_000)
+    p_random = randomisation_tests(differences, permutations, seed)
     p_t_holm, p_random_holm = holm(p_t), holm(p_random)
     return {
         name: Comparison(
@@ -98,23 +100,30 @@ def confidence_interval(values: np.ndarray, confidence: float = 0.95) -> tuple[f
     return float(values.mean() - margin), float(values.mean() + margin)
 
 
-def randomisation_test(differences: np.ndarray, permutations: int = 10_000, seed: int = 0) -> float:
-    """The share of sign flips whose mean is as far from 0; exact when there are few enough."""
-    differences = np.sort(differences[differences != 0])  # the order of topics must not matter
-    count, total = len(differences), differences.sum()
+def randomisation_tests(
+    differences: np.ndarray, permutations: int = 10_000, seed: int = 0
+) -> list[float]:
+    """For each row, the share of sign flips whose mean is as far from 0.
 
-    def as_extreme(flips: np.ndarray) -> int:
-        return int((np.abs(total - 2 * (flips @ differences)) >= abs(total) - TIE).sum())
+    It is exact where few topics differ. The other rows share their flips.
+    """
+    differences = np.sort(differences)  # the order of topics must not matter
+    topics, random = differences.shape[1], np.random.default_rng(seed)
+    extreme, step = np.zeros(len(differences)), max(1, _SIGNS_AT_ONCE // max(differences.shape))
+    for done in range(0, permutations, step):
+        flips = random.integers(2, size=(min(step, permutations - done), topics), dtype=bool)
+        extreme += _as_extreme(flips, differences)
+    p_values = (extreme + 1) / (permutations + 1)  # the observed signs count as one draw
+    for at, row in enumerate(differences):
+        if 2 ** (count := int(np.count_nonzero(row))) <= permutations:
+            every = np.arange(2**count)[:, None] >> np.arange(count) & 1
+            p_values[at] = _as_extreme(every, row[row != 0]) / 2**count
+    return list(p_values.tolist())
 
-    if 2**count <= permutations:
-        return as_extreme(np.arange(2**count)[:, None] >> np.arange(count) & 1) / 2**count
-    random = np.random.default_rng(seed)
-    step = max(1, _SIGNS_AT_ONCE // count)
-    extreme = sum(
-        as_extreme(random.integers(2, size=(min(step, permutations - done), count), dtype=bool))
-        for done in range(0, permutations, step)
-    )
-    return (extreme + 1) / (permutations + 1)  # the observed signs count as one draw
+
+def _as_extreme(flips: np.ndarray, differences: np.ndarray) -> np.ndarray:
+    total = differences.sum(axis=-1)
+    return (np.abs(total - 2 * (flips @ differences.T)) >= np.abs(total) - TIE).sum(axis=0)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -4,7 +4,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from experiments.evaluation import Evaluation, compare
-from experiments.evaluation.significance import randomisation_test
+from experiments.evaluation.significance import randomisation_tests
 from search.errors import Refusal
 
 
@@ -26,11 +26,16 @@ def test_agrees_with_scipy_and_statsmodels(scored):
 
 
 def test_sampled_randomisation_is_near_the_exact_one_and_repeats():
-    differences = np.random.default_rng(2).normal(0.3, 1, 16)
-    sampled = randomisation_test(differences)
-    assert sampled == pytest.approx(randomisation_test(differences, 2**16), abs=0.015)
-    assert sampled == randomisation_test(differences[::-1])
-    assert randomisation_test(np.ones(300)) == 1 / 10_001
+    differences = np.random.default_rng(2).normal(0.3, 1, (3, 16))
+    sampled = randomisation_tests(differences)
+    assert sampled == pytest.approx(randomisation_tests(differences, 2**16), abs=0.015)
+    assert sampled == randomisation_tests(differences[:, ::-1])
+    assert randomisation_tests(np.ones((1, 300))) == [1 / 10_001]
+
+
+def test_a_clear_difference_is_significant_however_many_systems_are_compared(scored):
+    systems = {"old": scored([0.1] * 30)} | dict.fromkeys(map(str, range(500)), scored([0.9] * 30))
+    assert compare(systems, "old")["0"].p_randomisation_holm < 0.01
 
 
 def test_topics_are_paired_by_id(scored):
