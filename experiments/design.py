@@ -69,6 +69,11 @@ class Entry:
             f"{self.system}, {' and '.join(self.swept)} tuned" if self.sweep else str(self.system)
         )
 
+    def spelt(self, setting: System) -> str:
+        """One of the settings with all its swept values, even those that are defaults."""
+        swept = (f"{name}={typed(setting.settings[name])}" for name in self.swept)
+        return " ".join([str(self.system), *swept])
+
     @property
     def sweep_text(self) -> str:
         return " ".join(f"{name}={','.join(map(typed, values))}" for name, values in self.sweep)

@@ -8,9 +8,9 @@ import numpy as np
 
 from experiments.evaluation.hits import JudgedRun
 from experiments.evaluation.measures import DEFAULT_MEASURES, parse_measures
-from experiments.evaluation.outcomes import NO_DOCUMENTS, Outcomes
+from experiments.evaluation.outcomes import NO_DOCUMENTS, Outcomes, number_documents
 from experiments.evaluation.results import Evaluation, some
-from experiments.evaluation.runs import NOTHING_LEFT
+from experiments.evaluation.runs import NOTHING_LEFT, Qrels
 from search.errors import Refusal
 
 if TYPE_CHECKING:
@@ -101,15 +101,21 @@ class Trial:
         return evaluations
 
     def run(
-        self, system: str, ids: "Strings", after: int | None = None
+        self, system: str, ids: "Strings", after: int | None = None, qrels: Qrels | None = None
     ) -> dict[str, list[tuple[str, float]]]:
-        """What `evaluate` measures, as a run whose scores count down to 1. `ids` is the index's."""
+        """What `evaluate` measures, as a run whose scores count down to 1. `ids` is the index's.
+
+        Another tool's run may hold documents that the index lacks. `qrels` names the judged ones.
+        """
         run = {}
         for topic in self.systems[system]:
             ranking = self.ranking(system, topic, after)
             names = ids.take(ranking.clip(min=0))
-            for at in np.flatnonzero(ranking < 0):  # only another tool's run can hold these
-                names[at] = f"not-indexed{ranking[at]}"
+            if len(lacking := np.flatnonzero(ranking < 0)):
+                judged = list(qrels[topic]) if qrels else []
+                known = dict(zip(number_documents(judged, ids).tolist(), judged, strict=True))
+                for at in lacking:
+                    names[at] = known.get(ranking[at], f"not-indexed{ranking[at]}")
             run[topic] = list(zip(names, np.arange(len(names), 0, -1.0).tolist(), strict=True))
         return run
 

@@ -140,7 +140,8 @@ def _line(
     best = list(finals).index(choice.best)
     # A topic that was left out had no say in the best setting, so for it that one is held out.
     sources = [int(chosen.get(topic, choice.best)) for topic in topics]
-    return entry.name, sources, Sweep(0, entry.swept, settings, best, str(entry.settings[best]))
+    sweep = Sweep(0, entry.swept, settings, best, entry.spelt(entry.settings[best]))
+    return entry.name, sources, sweep
 
 
 def _picked(scores: list[Scores], sources: list[int]) -> Scores:

@@ -122,10 +122,10 @@ class Exports:
             if each.topic in measured and each.system == row.source(each.topic)
         }
         trial = Trial({"": outcomes}, report.protocol, removed=self._removed)
-        tag = f"irlab{at}"
+        tag, qrels = f"irlab{at}", self.experiment.qrel_set.grades
         return "".join(
             line
-            for topic, ranked in trial.run("", self._ids).items()
+            for topic, ranked in trial.run("", self._ids, qrels=qrels).items()
             for line in formats.run_lines(
                 topic, [id for id, _ in ranked], [s for _, s in ranked], tag
             )

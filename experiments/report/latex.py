@@ -1,9 +1,10 @@
-"""The report's tables for a paper. They need only the booktabs package."""
+"""The report's tables for a paper. They need the booktabs and graphicx packages."""
 
 from experiments.models import Experiment
 from experiments.report import prose
 from experiments.report.data import PLACES, Report, Row
 
+ROWS_PER_TABLE = 32  # a float cannot break across pages
 _SPECIAL = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*"}  # after \\ they are arguments
@@ -17,6 +18,8 @@ _SPECIAL = str.maketrans(
     }
 )
 _ARROWS = {1: r"\rlap{$^\uparrow$}", -1: r"\rlap{$^\downarrow$}", 0: ""}
+
+Rows = list[list[str]]
 
 
 def escape(text: str) -> str:
@@ -35,7 +38,7 @@ def means(experiment: Experiment, report: Report) -> str:
         baseline[0] += " (baseline)"
     caption = f"Effectiveness on {prose.conditions(experiment, report)}. {prose.marks(report)}"
     header = ["System", *map(escape, report.measures)]
-    return _table(escape(caption), f"means-{experiment.pk}", [[header], [baseline], others])
+    return _table(escape(caption), f"means-{experiment.pk}", header, others, [baseline])
 
 
 def tests(experiment: Experiment, report: Report, measure: int) -> str:
@@ -60,21 +63,29 @@ def tests(experiment: Experiment, report: Report, measure: int) -> str:
     )
     header = ["System", rf"$\Delta${name}", r"95\% CI", "$d_z$", "$p_t$", "$p_r$", "W/T/L"]
     rows = [cells(row) for row in report.rows[1:]]
-    return _table(caption, f"tests-{experiment.pk}-{measure}", [[header], rows])
+    return _table(caption, f"tests-{experiment.pk}-{measure}", header, rows, [])
 
 
-def _table(caption: str, label: str, groups: list[list[list[str]]]) -> str:
+def _table(caption: str, label: str, header: list[str], rows: Rows, baseline: Rows) -> str:
+    """A long table goes on in further floats, each with the header and the baseline."""
+    floats, caption = [], f"\\caption{{{caption.strip()}}}\n  \\label{{tab:{label}}}"
+    for first in range(0, len(rows) or 1, ROWS_PER_TABLE):
+        floats.append(_float(caption, [[header], baseline, rows[first : first + ROWS_PER_TABLE]]))
+        caption = rf"\caption{{Table~\ref{{tab:{label}}}, continued.}}"
+    return "% Needs \\usepackage{booktabs,graphicx}\n" + "".join(floats)
+
+
+def _float(caption: str, groups: list[Rows]) -> str:
     body = "    \\midrule\n".join(
         "".join(f"    {' & '.join(row)} \\\\\n" for row in rows) for rows in groups if rows
     )
     return (
-        "% Needs \\usepackage{booktabs}\n"
         "\\begin{table}\n"
         "  \\centering\\small\n"
-        f"  \\caption{{{caption.strip()}}}\n"
-        f"  \\label{{tab:{label}}}\n"
+        f"  {caption}\n"
+        "  \\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
         f"  \\begin{{tabular}}{{l{'r' * (len(groups[0][0]) - 1)}}}\n"
         f"    \\toprule\n{body}    \\bottomrule\n"
-        "  \\end{tabular}\n"
+        "  \\end{tabular}}\n"
         "\\end{table}\n"
     )

@@ -97,8 +97,8 @@ def method(experiment: Experiment, report: Report) -> str:
 def _searcher(searcher: SimulatedSearcher) -> list[str]:
     rounds = "a round" if searcher.rounds == 1 else f"each of {searcher.rounds} rounds"
     sentences = [
-        f"A simulated searcher judged the top {counted(searcher.judge, 'unjudged document')} from "
-        f"the qrels before {rounds} of feedback."
+        f"Before {rounds} of feedback, a simulated searcher read the top "
+        f"{counted(searcher.judge, 'unjudged document')} and judged as the qrels do."
     ]
     if searcher.miss or searcher.false_relevant:
         sentences.append(

@@ -57,6 +57,11 @@ def test_the_baseline_keeps_the_first_models_parameters_and_no_system_runs_twice
     assert Design.from_dict(json.loads(json.dumps(design.as_dict(), sort_keys=True))) == design
 
 
+def test_a_setting_is_spelt_with_its_swept_values_even_if_they_are_defaults():
+    entry = Entry.parse("bm25 rm3 b=0.5 terms=10,50")
+    assert entry.spelt(entry.settings[1]) == "bm25 rm3 b=0.5 terms=50"
+
+
 def test_what_could_not_be_measured_is_refused():
     with pytest.raises(Refusal, match="R@2000 is out of reach"):
         Design.of(["bm25"], measures="AP R@2000")

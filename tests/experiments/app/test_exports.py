@@ -7,8 +7,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from experiments.models import UploadedRun
-from experiments.report import exports
+from experiments.report import exports, latex
 from experiments.report.data import Report
+from search.models import QrelSet
 
 AWKWARD = r"=1+1 $x_{1}$ & 50% \input{a} <b>"
 
@@ -42,6 +43,21 @@ def test_exported_runs_and_qrels_give_the_exported_means_in_ir_measures(finished
             assert float(row[str(measure)]) == pytest.approx(mean)
 
 
+def test_an_exported_run_keeps_a_relevant_document_that_the_collection_lacks(finished, web, demo):
+    qrels = QrelSet.objects.filter(pk=demo.qrel_set_id)
+    qrels.update(grades=demo.qrel_set.grades | {"1": {"lost": 0, "d100": 1, "gone": 1}})
+    experiment = finished(runs=[UploadedRun.of("theirs", {"1": ["other", "gone", "d100"]})])
+    lines = fetch(web, experiment, "0-theirs.run").text.splitlines()
+    assert [line.split()[2] for line in lines] == ["not-indexed-3", "gone", "d100"]
+
+
+def test_a_long_latex_table_goes_on_in_another_float(finished, web, monkeypatch):
+    monkeypatch.setattr(latex, "ROWS_PER_TABLE", 2)
+    text = fetch(web, finished("bm25 rm3", "vsm ide", "bim rsj"), "means.tex").text
+    assert text.count(r"\begin{table}") == text.count("bm25 none (baseline)") == 2
+    assert text.count(r"\label") == text.count("bim rsj") == text.count("continued") == 1
+
+
 def test_a_name_stays_text_in_every_format(finished, web):
     runs = [UploadedRun.of(AWKWARD, {"1": ["d100"]}) for _ in range(2)]
     experiment = finished("bm25 rm3", runs=runs, baseline="run")
@@ -61,10 +77,10 @@ def test_a_name_stays_text_in_every_format(finished, web):
 def test_latex_marks_the_best_and_the_significant(finished, web):
     experiment = finished("bm25 rm3", protocol="whole", judge=10)
     baseline, rm3 = Report.of(experiment).rows
-    latex = fetch(web, experiment, "means.tex").text
-    assert f"bm25 none (baseline) & {baseline.means[0]:.4f} & " in latex
-    assert rf"bm25 rm3 & \textbf{{{rm3.means[0]:.4f}}}\rlap{{$^\uparrow$}} & " in latex
-    assert "flatters feedback" in latex
+    text = fetch(web, experiment, "means.tex").text
+    assert f"bm25 none (baseline) & {baseline.means[0]:.4f} & " in text
+    assert rf"bm25 rm3 & \textbf{{{rm3.means[0]:.4f}}}\rlap{{$^\uparrow$}} & " in text
+    assert "flatters feedback" in text
     by_precision = fetch(web, experiment, "tests.tex", measure="P@5").text
     assert f"${rm3.tests[1].difference:+.4f}$" in by_precision
 
