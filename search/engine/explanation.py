@@ -71,7 +71,7 @@ def fact(value: float, description: str) -> Explanation:
 def figure(
     symbol: str, value: float, description: str, formula: str = "", *inputs: Explanation
 ) -> Explanation:
-    return Explanation(float(value), description, inputs, formula, symbol)
+    return Explanation(float(value) or 0.0, description, inputs, formula, symbol)  # never -0.0
 
 
 def query_weight(value: float, term: int, symbol: str = "w_q") -> Explanation:

@@ -60,10 +60,12 @@ def zipf(occurrences: ndarray, order: ndarray) -> dict[str, Any]:
     def up(log_count: float) -> int:
         return round(260 - 250 * log_count / height)
 
-    law_ends = min(y[0], x[-1])
+    # The law is a line of slope -1. It is laid through the middle of the curve, within the box.
+    level = np.median(x + y)
+    ends = max(level - height, 0), min(level, width)
     return {
         "points": " ".join(f"{across(a)},{up(b)}" for a, b in zip(x, y, strict=True)),
-        "law": f"{across(0)},{up(y[0])} {across(law_ends)},{up(y[0] - law_ends)}",
+        "law": " ".join(f"{across(end)},{up(level - end)}" for end in ends),
         "x_ticks": [(across(power), 10**power) for power in range(int(width) + 1)],
         "y_ticks": [(up(power), 10**power) for power in range(int(height) + 1)],
     }

@@ -21,7 +21,7 @@ SYMBOLS = {
     "norm_q": BARS.format("q"),
     "d_q": "<mrow><mi>d</mi><mo>·</mo><mi>q</mi></mrow>",
     "Gq": "<msub><mrow><mo>(</mo><mi>G</mi><mi>q</mi><mo>)</mo></mrow><mi>t</mi></msub>",
-    "dGq": "<mrow><msup><mi>d</mi><mo>′</mo></msup><mi>G</mi><mi>q</mi></mrow>",
+    "dGq": '<mrow><mi>d</mi><mo lspace="0" rspace="0">′</mo><mi>G</mi><mi>q</mi></mrow>',
 }
 
 

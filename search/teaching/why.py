@@ -53,11 +53,15 @@ def _links(term: Explanation) -> list[tuple[str, float]]:
 def moved(before: Ranking, after: Ranking, document_id: str) -> dict[str, Any]:
     """The context of teaching/moved.html."""
     changes = movement.changes(before, after, document_id)
+    old, new = sum(c.before for c in changes), sum(c.after for c in changes)
+    stretch = movement.stretch(before, after)
+    # The change of length explains no movement, so it gets no bar.
+    length = changes.pop() if stretch != 1 and old else None
     rows = [
         (change.description if change.term else gettext(change.description), change, bar)
         for change, bar in zip(changes, drawing.bars([c.difference for c in changes]), strict=True)
     ]
-    old, new = sum(c.before for c in changes), sum(c.after for c in changes)
+    last = [(gettext(length.description), length, None)] if length else []
     ranks = [
         each.ids.index(document_id) + 1 if document_id in each.ids else None
         for each in (before, after)
@@ -65,6 +69,7 @@ def moved(before: Ranking, after: Ranking, document_id: str) -> dict[str, Any]:
     return {
         "ranks": ranks,
         "total": (old, new, new - old),
-        "changes": rows[:TERMS_SHOWN],
+        "stretch": length and stretch,
+        "changes": rows[:TERMS_SHOWN] + last,
         "more_changes": rows[TERMS_SHOWN:],
     }

@@ -23,6 +23,15 @@ for (const chart of document.querySelectorAll(".linked"))
 // The blackboard is drawn afresh at each change. An older answer would undo that change.
 document.getElementById("board")?.addEventListener("input", ({ currentTarget }) => htmx.trigger(currentTarget, "htmx:abort"));
 
+// Judgments go with the documents that they were about: other documents start unjudged.
+for (const box of document.querySelectorAll("#board :is(#documents, #weights)"))
+  box.addEventListener("beforeinput", () => {
+    if (box.selectionEnd - box.selectionStart < box.value.trim().length) return;
+    for (const mark of box.form.querySelectorAll("[name^='judge:']"))
+      if (mark.type === "hidden") mark.remove();
+      else mark.checked = !mark.value;
+  });
+
 // What the reader had opened stays open.
 let opened = [];
 document.addEventListener("htmx:beforeSwap", () => {

@@ -88,18 +88,13 @@ def test_the_four_course_exercises_on_the_blackboard(tab, owner):
     page.locator("[name=top][value='3']").check()
     reads(page, "#iteration-2 .order", "d2 2.058 d5 2.058 d6 2.058 d7 2.058 d3 0.845")
 
-    # The first board's judgments are still there. Naming V moves the query on the plane.
-    moved = page.locator(".arrow.moved path")
-    before = moved.get_attribute("d")
-    for id, mark in {
-        "d1": "Not judged",
-        "d2": "Not judged",
-        "d5": "Not judged",
-        "d3": "Relevant",
-    }.items():
-        page.get_by_role("group", name=id).get_by_label(mark, exact=True).check()
+    # The first board's judgments went with its documents. Naming V moves the query on the plane.
+    expect(page.locator("#fed-bim, .arrow.moved")).to_have_count(0)
+    page.get_by_role("group", name="d3").get_by_label("Relevant", exact=True).check()
     ranks(page, "#fed-bim", "d3 0.222 d2 −0.511 d5 −0.511 d6 −0.511 d7 −0.511")
-    assert moved.get_attribute("d") != before
+    moved = page.locator(".arrow.moved path").get_attribute("d")
+    page.get_by_role("group", name="d2").get_by_label("Not relevant").check()
+    expect(page.locator(".arrow.moved path")).not_to_have_attribute("d", moved)
 
     guest = tab()
     guest.goto(page.get_by_label("A link to this blackboard").input_value())

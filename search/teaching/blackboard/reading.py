@@ -11,15 +11,23 @@ from search.errors import Refusal
 # "d1: text", "Doc 2 = text", "3. text"; but not "3.5 million" or "1984 was".
 NUMBERED = re.compile(r"((?:[^\W\d]{1,10} ?)?\d{1,4})(?:\t|\s*[:=)]|\s*[.–—-](?=\s))\s*(.*)")
 NAMED = re.compile(r"([\w.-]{1,20})(?:\t|\s*[:=])\s*(.*)")
+DOCUMENT = r"(?i:d|doc[^\W\d]*|д|док[^\W\d]*)_?\d{1,4}"  # a name that can be nothing else
+BARE = re.compile(rf"({DOCUMENT})\s+(.*)")
+BULLET = re.compile(r"^\s*[-–—*•·]\s+")
 NUMBER = r"(?:(?<![\w])[-−])?(?:\d+(?:[.,]\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d+)?"
-TOKEN = re.compile(rf"({NUMBER})|([^\W\d][\w·]*)")
+NAME = r"[^\W\d][\w·]*"
+TOKEN = re.compile(rf"({NUMBER})|({NAME})")
 SMALLEST, LARGEST = 1e-6, 1e6
+
+Cell = tuple[str, str, float]  # a row's name, a column's, and the weight where they meet
 
 
 def documents(text: str) -> dict[str, str]:
     """One to a line. Once the first has a name, a line without one continues the one before."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [BULLET.sub("", line).strip() for line in text.splitlines() if line.strip()]
     label = NAMED if all(map(NAMED.fullmatch, lines)) else NUMBERED
+    if lines and not label.fullmatch(lines[0]):
+        label = BARE
     if not lines or not label.fullmatch(lines[0]):
         return {f"d{number}": line for number, line in enumerate(lines, 1)}
     found: dict[str, str] = {}
@@ -34,32 +42,69 @@ def documents(text: str) -> dict[str, str]:
 
 
 def inverted_file(text: str, analyzer: Analyzer) -> tuple[list[str], dict[str, dict[str, float]]]:
-    """The documents, in their natural order, and each term's weights by document.
-
-    A name with a number after it is a posting, and any other name is a term. So punctuation
-    and line breaks are free.
-    """
+    """The documents, in their natural order, and each term's weights by document."""
+    text = unicodedata.normalize("NFKC", text)
+    cells = _table(text) or _lists(text)
+    heads, others = (all(re.fullmatch(DOCUMENT, cell[side]) for cell in cells) for side in (0, 1))
+    if heads and not others:  # it was written by document
+        cells = [(word, name, weight) for name, word, weight in cells]
     weights: dict[str, dict[str, float]] = {}
-    term, spellings = "", dict[str, str]()
-    for name, weight in _weighted_names(text):
-        if weight is None:
-            term = analyzer.fold(analyzer.cased(name))
-            weights.setdefault(term, {})
-            continue
-        id = spellings.setdefault(name.casefold(), name)
-        if not term:
-            raise _misread(name)
-        if id in weights[term]:
+    spellings: dict[str, str] = {}
+    for word, name, weight in cells:
+        term = analyzer.fold(analyzer.cased(word))
+        id, row = spellings.setdefault(name.casefold(), name), weights.setdefault(term, {})
+        if id in row:
             message = _("“%(term)s” has two weights in “%(name)s”.")
             raise Refusal(message % {"term": term, "name": id})
-        weights[term][id] = weight
-    for term, row in weights.items():
-        if not row:
-            raise _misread(term)
+        row[id] = weight
     held = {term: {id: w for id, w in row.items() if w} for term, row in weights.items()}
     return sorted(spellings.values(), key=_natural), {
         term: row for term, row in held.items() if row
     }
+
+
+def _table(text: str) -> list[Cell]:
+    """A matrix under a line of names, as a spreadsheet copies it. Empty if it is not one."""
+    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
+    separator = next((each for each in "\t;|" if lines and each in lines[0]), None)
+    header, *rows = [
+        [cell.strip(" :") for cell in line.strip("| ").split(separator)] for line in lines
+    ] or [[]]
+    has_corner = header[:1] == [""] or len(header) == max(map(len, rows), default=0)
+    columns = header[has_corner:]
+    if not rows or not all(re.fullmatch(NAME, name) for name in [*columns, *(r[0] for r in rows)]):
+        return []
+    figures = [["0" if cell in ("", "-", "–", "—") else cell for cell in row[1:]] for row in rows]
+    if not all(row and all(re.fullmatch(NUMBER, cell) for cell in row) for row in figures):
+        return []
+    for row in rows:
+        if len(row) != len(columns) + 1 or (has_corner and re.fullmatch(DOCUMENT, header[0])):
+            raise _misread(row[0])  # a weight is missing, and nothing says which
+    return [
+        (row[0], column, _weight(figure))
+        for row, written in zip(rows, figures, strict=True)
+        for column, figure in zip(columns, written, strict=True)
+    ]
+
+
+def _lists(text: str) -> list[Cell]:
+    """A name with a number after it is a posting, and any other name heads a list of them.
+
+    So punctuation and line breaks are free.
+    """
+    cells: list[Cell] = []
+    head, is_empty = "", False
+    for name, weight in _weighted_names(text):
+        if weight is None and not is_empty:
+            head, is_empty = name, True
+        elif weight is None or not head:
+            raise _misread(head or name)
+        else:
+            cells.append((head, name, weight))
+            is_empty = False
+    if is_empty:
+        raise _misread(head)
+    return cells
 
 
 def query_weights(text: str, analyzer: Analyzer) -> dict[str, float]:
@@ -84,12 +129,16 @@ def _weighted_names(text: str) -> list[tuple[str, float | None]]:
             continue
         if not pairs or pairs[-1][1] is not None:
             raise _misread(figure)
-        weight = float(figure.replace(",", ".").replace("−", "-"))
-        if weight and not SMALLEST <= weight <= LARGEST:
-            message = _("A weight is 0, or from 0.000001 to 1000000, not “%(name)s”.")
-            raise Refusal(message % {"name": figure})
-        pairs[-1] = (pairs[-1][0], weight)
+        pairs[-1] = (pairs[-1][0], _weight(figure))
     return pairs
+
+
+def _weight(figure: str) -> float:
+    weight = float(figure.replace(",", ".").replace("−", "-"))
+    if weight and not SMALLEST <= weight <= LARGEST:
+        message = _("A weight is 0, or from 0.000001 to 1000000, not “%(name)s”.")
+        raise Refusal(message % {"name": figure})
+    return weight
 
 
 def _misread(name: str) -> Refusal:

@@ -17,6 +17,7 @@ from search.teaching.blackboard.board import JUDGMENT, MAX_DOCUMENTS, MAX_TERMS,
 from search.teaching.formulas import equation
 
 Context = dict[str, Any]
+STOP_WORDS_SHOWN = 12
 
 
 def solve(board: Board) -> Context:
@@ -45,15 +46,18 @@ def solve(board: Board) -> Context:
     ids, terms, weights = list(index.ids), list(index.terms), worked.weight_matrix(vsm)
     queries = [each["vsm"].vector.dense(len(terms)) for each in (first, fed)]
     refined = board.searcher("bim", "rsj", pseudo=board.fields["top"]).search(board.query)
+    analysed = [
+        (id, steps(board.analyzer, text).tokens)
+        for id, text in (*board.texts.items(), ("q", board.query))
+        if board.texts
+    ]
+    dropped = [token.word for _id, tokens in analysed for token in tokens if not token.stem]
     return {
         "size": len(index),
+        "stop_list": _stop_list(board, dropped),
         "notices": _notices(first["vsm"]),
         "ignored": first["vsm"].ignored,
-        "analysed": [
-            (id, steps(board.analyzer, text).tokens)
-            for id, text in (*board.texts.items(), ("q", board.query))
-            if board.texts
-        ],
+        "analysed": analysed,
         "inverted": [vocabulary.entry(vsm.tf_idf, term) for term in range(len(terms))],
         "weights": drawing.matrix(terms, [*ids, "q"], np.vstack((weights, queries[0])).T),
         "rankings": [_ranked(board, name, ranking) for name, ranking in first.items()],
@@ -66,6 +70,14 @@ def solve(board: Board) -> Context:
         "feedback": _feedback(board, fed, terms) if len(fed["vsm"].evidence.documents) else None,
         "plane": _plane(board, terms, weights, *queries) if len(terms) > 1 else None,
     }
+
+
+def _stop_list(board: Board, dropped: list[str]) -> Context:
+    """Every stop word that the board holds, and as many others as leave room for the solution."""
+    used = list(dict.fromkeys(map(str.lower, dropped)))
+    others = [word for word in board.analyzer.stopwords if word.lower() not in used]
+    room = max(STOP_WORDS_SHOWN - len(used), 0)
+    return {"used": used, "others": others[:room], "more": len(others[room:])}
 
 
 def _notices(ranking: Ranking) -> list[object]:
@@ -84,7 +96,10 @@ def _ranked(board: Board, model: str, ranking: Ranking) -> Context:
         map(why.score, trees),
         strict=True,
     )
-    return {"model": model, "label": _(MODELS[model].label), "rows": list(rows)}
+    label = _(MODELS[model].label)
+    if len(ranking.evidence.documents):
+        label += f" · {_(ranking.method.label)}"
+    return {"model": model, "label": label, "rows": list(rows)}
 
 
 def _from_given_weights(node: Explanation) -> Explanation:

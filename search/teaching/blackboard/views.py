@@ -50,7 +50,7 @@ def blackboard(request: HttpRequest, token: str = "") -> HttpResponse:
     context: dict[str, Any] = {"board": board, "link": link, **_choices(board)}
     context["share"] = public_url(request, f"{reverse('blackboard')}?board={packed}")
     try:
-        context |= {"solution": solve(board), "stopwords": board.analyzer.stopwords}
+        context["solution"] = solve(board)
     except Refusal as refusal:
         context["error"] = refusal
     template = f"teaching/blackboard/{'solution' if is_part else 'page'}.html"

@@ -112,6 +112,26 @@ def test_changes_add_up_to_the_change_of_score(river, system):
     assert total == pytest.approx(dict(after)["d1"] - dict(before)["d1"], abs=1e-5)
 
 
+@pytest.mark.parametrize("method", ["rocchio", "rm3", "rsj"])
+def test_a_change_of_the_querys_length_is_not_laid_on_its_terms(river, method):
+    searcher = Searcher(river, "bm25", method)
+    before, after = (searcher.search("bank loan", judged) for judged in ({}, {"d4": 1}))
+    *terms, length = movement.changes(before, after, "d3")
+    gained = {change.term: change.difference > 0 for change in terms}
+    assert (gained["bank"], length.term, length.after) == (False, "", 0)
+    assert sum(change.before for change in terms) == pytest.approx(
+        dict(before)["d3"] * movement.stretch(before, after)
+    )
+
+
+def test_a_term_of_the_relevant_document_gains_though_the_query_shrinks(river):
+    searcher = Searcher(river, "bm25", "rm3")
+    before, after = (searcher.search("bank loan", judged) for judged in ({}, {"d2": 1}))
+    assert dict(after)["d3"] < dict(before)["d3"]
+    changes = {each.term: each.difference for each in movement.changes(before, after, "d3")}
+    assert changes["bank"] > 0 > changes["loan"]
+
+
 @pytest.mark.parametrize(
     ("system", "bank"),
     [

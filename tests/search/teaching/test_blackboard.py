@@ -82,6 +82,10 @@ def test_each_analysis_step_can_be_switched(solved, read):
         "Título: D1 0,125; d10 1,0\r\n\r\neleitor: d2 0,0625\r\n",
         "título -> (d1,0,125) (d10,1)\neleitor → (d2, .0625)",
         "ti\u0301tulo\td1=1.25e-1\td10=1\neleitor\td1=0\td2=0,0625",
+        "d1: título 0,125\nd2: eleitor 0,0625\nd10: título 1",
+        "\td1\td2\td10\r\ntítulo\t0,125\t\t1\r\neleitor\t\t0,0625\t\r\n",
+        "        d1    d2     d10\ntítulo  0.125 0      1\neleitor -     0.0625 0",
+        "| doc | título | eleitor |\n|---|---|---|\n|d1|0.125|0|\n|d2|0|.0625|\n|d10|1|0|",
     ],
 )
 def test_weights_are_read_as_people_type_them(text):
@@ -98,6 +102,8 @@ def test_weights_are_read_as_people_type_them(text):
         ("a b\n\nc", {"d1": "a b", "d2": "c"}),
         ("d1: a\nb\nDoc 2 = c\n3. d\nd4 - e", {"d1": "a b", "Doc 2": "c", "3": "d", "d4": "e"}),
         ("one\ta\ntwo:", {"one": "a", "two": ""}),
+        ("d1 a b\nD2  c", {"d1": "a b", "D2": "c"}),
+        ("• d1: a\n• d2: b", {"d1": "a", "d2": "b"}),
         ("Note: a\n3.5 million", {"d1": "Note: a", "d2": "3.5 million"}),
     ],
 )
@@ -117,6 +123,8 @@ def test_documents_are_read_as_people_paste_them(text, documents):
         ({"mode": "weights", "weights": "a d1 -1"}, "not “-1”"),
         ({"mode": "weights", "weights": "a 1 0.5"}, "“0.5” is out of place"),
         ({"mode": "weights", "weights": "a d1 1 d2"}, "“d2” is out of place"),
+        ({"mode": "weights", "weights": "d1 d2\na 1 2\nb 3"}, "“b” is out of place"),
+        ({"mode": "weights", "weights": "d1 d2\na 1\nb 3"}, "“a” is out of place"),
         ({"mode": "weights", "weights": "a d1 1 d1 2"}, "two weights"),
         ({"mode": "weights", "weights": "a d1 1", "query": "a 1 b"}, "“b” has no weight"),
     ],
@@ -126,6 +134,11 @@ def test_a_mistake_is_named_and_the_judgments_are_kept(solved, read, fields, cau
     assert page.status_code == 400
     assert cause in read(page, ".notice.error")[0]
     assert 'name="judge:d1" value="1"' in page.text
+
+
+def test_a_long_stop_list_shows_first_the_words_that_were_dropped(solved, read):
+    page = solved("12", documents="Under the river", stopwords="a b c d e f g h i j k l the under")
+    assert read(page, ".stopped") == ["under the a b c d e f g h i j … (+2)"]
 
 
 def test_a_query_can_have_typed_weights_too(solved, read):

@@ -52,6 +52,16 @@ def test_why_it_moved_names_the_terms_and_who_brought_them(refined, web, read):
     assert len(read(page, ".lines path")) == 1
 
 
+def test_under_bm25_the_querys_change_of_length_has_its_own_row(refined, web, read):
+    page = web.get(f"/sessions/{refined('bm25 rm3').pk}/flow?id=d2")
+    assert read(page, "#why tbody tr")[-1].startswith("the query's change of length")
+    total, *parts = (
+        float(text.replace("−", "-")) for text in read(page, "#why tbody tr > :nth-child(4)")
+    )
+    assert sum(parts) == pytest.approx(total, abs=0.002)
+    assert "which changes no rank" in page.text
+
+
 def test_the_flow_page_survives_any_choice_of_rounds(refined, web):
     url = f"/sessions/{refined().pk}/flow"
     assert [web.get(f"{url}?{q}").status_code for q in ("from=2&to=1", "to=x", "id=no")] == [
