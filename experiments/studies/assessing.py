@@ -1,11 +1,11 @@
 """Dealing a pool's documents to assessors, and turning their grades into qrels."""
 
+import math
 import random
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Count, OuterRef, Q, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from experiments.studies.models import Assessment, Mode, Participant, Study
@@ -36,26 +36,51 @@ class Verdict(NamedTuple):
 
 
 def deal(participant: Participant) -> None:
-    """Give an assessor their documents. Call this with the study locked.
+    """Fill an assessor's hand. Call this with the study locked.
 
-    The pool is dealt from the top, so that assessors overlap fully and meet few topics.
+    The pool is dealt from the top, so that assessors overlap fully and meet few topics. Whoever is
+    away loses an ungraded document only when this assessor needs their place on it.
     """
-    study, design = participant.study, participant.study.design
+    study, design, own = participant.study, participant.study.design, participant.assessments
     peers = Assessment.objects.filter(participant__study=study, participant__mode=participant.mode)
-    if participant.mode == Mode.TEST:
-        peers = peers.filter(participant=participant)
-    away = study.participants.filter(held_until__lte=timezone.now()).exclude(pk=participant.pk)
-    peers.filter(Q(participant__in=away) | ~COUNTED, grade=None).delete()
-    taken = peers.filter(COUNTED, item=OuterRef("pk")).values("item").annotate(n=Count("pk"))
-    items = study.pool.alias(taken=Coalesce(Subquery(taken.values("n")), 0)).order_by("pk")
-    free = items.filter(taken__lt=design.assessors_per_document).values_list("pk", "topic")
-    hand = list(free[: design.documents_per_assessor])
+    peers = own.all() if participant.mode == Mode.TEST else peers
+    peers.filter(~COUNTED, grade=None).delete()
+    peers = peers.filter(COUNTED)
+    idle = Q(grade=None, participant__held_until__lte=timezone.now())
+    wanted = design.assessors_per_document
+    items = study.pool.exclude(pk__in=own.values("item")).order_by("pk")
+    free = items.exclude(pk__in=_having(peers.exclude(idle), wanted)).values_list("pk", "topic")
+    hand = list(free[: design.documents_per_assessor - own.count()])
     random.shuffle(hand)
     order = {topic: place for place, (_, topic) in enumerate(hand)}
     hand.sort(key=lambda item: order[item[1]])
     Assessment.objects.bulk_create(
         Assessment(item_id=pk, participant=participant) for pk, _ in hand
     )
+    peers.filter(idle, item__in=_having(peers, wanted + 1)).delete()
+
+
+def _having(assessments: QuerySet[Assessment], least: int) -> QuerySet[Assessment, Any]:
+    """The items that have at least this many of the assessments."""
+    return assessments.values("item").annotate(n=Count("pk")).filter(n__gte=least).values("item")
+
+
+class Progress(NamedTuple):
+    pool: int
+    made: int
+    wanted: int  # assessments
+    assessors: int  # how many it takes to make them
+
+
+def progress(study: Study, mode: str) -> Progress:
+    design, pool = study.design, study.pool.count()
+    made = _counted(study, mode).exclude(grade=None).count()
+    hands, each = math.ceil(pool / design.documents_per_assessor), design.assessors_per_document
+    return Progress(pool, made, pool * each, hands * each)
+
+
+def _counted(study: Study, mode: str) -> QuerySet[Assessment]:
+    return Assessment.objects.filter(COUNTED, participant__study=study, participant__mode=mode)
 
 
 def mark(participant: Participant, pk: int, grade: int) -> None:
@@ -67,8 +92,8 @@ def mark(participant: Participant, pk: int, grade: int) -> None:
 
 def verdicts(study: Study, mode: str = Mode.REAL) -> list[Verdict]:
     grades: dict[int, dict[int, int]] = defaultdict(dict)
-    made = Assessment.objects.filter(COUNTED, participant__study=study, participant__mode=mode)
-    for item, assessor, grade in made.values_list("item", "participant__number", "grade"):
+    made = _counted(study, mode).values_list("item", "participant__number", "grade")
+    for item, assessor, grade in made:
         if grade is not None:
             grades[item][assessor] = grade
     items = study.pool.order_by("pk").values_list("pk", "topic", "document", "settled")

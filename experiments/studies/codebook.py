@@ -80,7 +80,8 @@ COLUMNS = {
         "(focus), accept, strike, unaccept and unstrike (a term), finish or time-up.",
         "subject": "The query, the page's number, the document or the term.",
         "value": "For judge: the grade, unsure or cleared.",
-        "dwell_ms": "For open: until it was closed or the page changed, less any time away.",
+        "dwell_ms": "For open: until it was closed or the page changed, less any time away. "
+        "For leave: the time away, which is brief if the page was only loading again.",
     },
     "answers": _TASK
     | {

@@ -1,6 +1,7 @@
 """A design as a TOML file, read and written."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -33,9 +34,17 @@ def read(path: Path) -> StudyFile:
     try:
         return parse(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f"{path.name} is not valid TOML: {error}") from None
+        raise Refusal(f"{path.name} is not valid TOML: {error}{_hint(text, error)}") from None
     except Refusal as refusal:
         raise Refusal(f"{path.name}: {refusal}") from None
+
+
+def _hint(text: str, error: Exception) -> str:
+    """Word processors and web pages put in characters that look right and are not."""
+    where = re.search(r"at line (\d+)", str(error))
+    if where and re.search("[“”‘’\N{NO-BREAK SPACE}]", text.split("\n")[int(where[1]) - 1]):
+        return ". That line has a curly quote or a no-break space: type a plain one."
+    return ""
 
 
 def parse(data: dict[str, Any]) -> StudyFile:

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.core.validators import RegexValidator, URLValidator
 
-from experiments.studies.design import MEASURES, MOMENTS
+from experiments.studies.design import MOMENTS
 from search import formats
 from search.engine import System
 from search.errors import Refusal
@@ -62,7 +62,10 @@ def _switch(text: str) -> forms.BooleanField:
 
 class SettingsForm(forms.Form):
     kind = _choice("search", "assessment", help_text="People search, or assess a pool.")
-    language = forms.ChoiceField(choices=settings.LANGUAGES, help_text="Of participants' pages.")
+    language = forms.ChoiceField(
+        choices=settings.LANGUAGES,
+        help_text="Of participants' pages. All but English are model-translated: test them first.",
+    )
     design = _choice("within", "between", help_text="Each person meets every condition, or one.")
     participants = _whole(1, 100_000, "How many you plan for. Later arrivals are still let in.")
     topics = Lines(1000, "\n,", help_text="Their ids, one a line.")
@@ -82,7 +85,7 @@ class SettingsForm(forms.Form):
         min_value=1, max_value=100_000, help_text="After this long away, a place is given up."
     )
 
-    primary_measure = Text(help_text=f"{', '.join(MEASURES)}, or a question's key or score.")
+    primary_measure = Text(help_text="It is tested on its own. The others are Holm-corrected.")
     attention_failures = _whole(1, 1000, "Failing this many checks, or all there are, ends it.")
     exclude_under_seconds = _whole(0, 36_000, "Exclude whoever spends less on any task.")
     exclude_under_judgments = _whole(0, 1000, "Exclude whoever judges fewer in any task.")

@@ -1,6 +1,7 @@
 """A participant's way from consent to an ending. Pages and pilot bots call the same functions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import groupby
 
@@ -110,11 +111,27 @@ def advance(participant: Participant, form: Questionnaire) -> None:
 
 
 def assess(participant: Participant, assessment: int, grade: int) -> None:
-    with transaction.atomic():
-        if _take_turn(participant):
+    with _assessing(participant) as has_turn:
+        if has_turn:
             assessing.mark(participant, assessment, grade)
+
+
+def top_up(participant: Participant) -> None:
+    """Replace the documents that went to others while an assessor was away."""
+    with _assessing(participant) as has_turn:
+        if has_turn and not participant.excluded:
+            assessing.deal(participant)
+
+
+@contextmanager
+def _assessing(participant: Participant) -> Iterator[bool]:
+    """The study is locked, so that no document is dealt again just as it is graded."""
+    with transaction.atomic():
+        participant.study.locked()
+        if has_turn := _take_turn(participant):
             places.hold_place(participant)
             participant.save()
+        yield has_turn
 
 
 def _take_turn(participant: Participant) -> bool:
@@ -199,11 +216,13 @@ def _end_task(session: SearchSession) -> None:
 
 
 def _broken_rule(participant: Participant) -> str:
+    """Bots are spared, since their speed and effort say nothing of people's."""
+    if participant.mode == Mode.PILOT:
+        return ""
     design = participant.study.design
     tasks = list(participant.tasks.filter(position__gt=0).values_list("seconds", "judged"))
-    least_seconds = 0 if participant.mode == Mode.PILOT else design.exclude_under_seconds
     rules = {
-        "too fast": any((seconds or 0) < least_seconds for seconds, _judged in tasks),
+        "too fast": any((time or 0) < design.exclude_under_seconds for time, _n in tasks),
         "too few judgments": any((n or 0) < design.exclude_under_judgments for _time, n in tasks),
         "late": design.exclude_late and participant.late,
         "other browser": design.exclude_other_browser and participant.other_browser,

@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.utils import timezone
 
 from experiments.evaluation import Assessor
@@ -45,19 +44,15 @@ class Pilot:
         dice, finished, dropped = random.Random(self.seed), 0, 0
         qrels = Scorer(study).qrels
         while finished < self.bots:
-            wave = [
-                Bot(flow.enrol(study, uuid.uuid4().hex, Arrival(), Mode.PILOT), dice, qrels)
-                for _ in range(self.bots - finished)
-            ]
-            for bot in wave:
+            for _ in range(self.bots - finished):
                 report("Sending bots through the study", finished / self.bots)
+                bot = Bot(flow.enrol(study, uuid.uuid4().hex, Arrival(), Mode.PILOT), dice, qrels)
                 steps = len(study.design.steps)
                 leaves = dice.random() < self.dropout
                 bot.take_part(dice.randrange(steps) if leaves else steps)
                 finished, dropped = finished + (not leaves), dropped + leaves
-            with transaction.atomic():
-                gone = study.participants.filter(mode=Mode.PILOT, status=Participant.Status.ACTIVE)
-                gone.update(held_until=timezone.now())
+            gone = study.participants.filter(mode=Mode.PILOT, status=Participant.Status.ACTIVE)
+            gone.update(held_until=timezone.now())
         return dropped
 
 

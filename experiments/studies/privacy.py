@@ -87,6 +87,8 @@ def exclude_returned(study: Study, path: Path) -> tuple[int, int]:
         for pk, person, submission in ours
         if person in by_person
     }
+    if not returned:
+        raise Refusal(f"{path.name} has no participant id of this study. Is it another study's?")
     keys = [pk for pk, has_returned in returned.items() if has_returned]
     study.participants.filter(pk__in=keys).update(excluded="returned")
     return len(returned), len(keys)

@@ -65,11 +65,10 @@ def _of_rounds(rounds: list[list]) -> Iterator[Happening]:
 def _time_reading(happened: list[Happening]) -> None:
     """A document is read until it is closed or the page goes, but not while the tab is away."""
     reading: dict[str, Happening] = {}
-    is_away, last = False, happened[0].time
+    away, last = None, happened[0].time
     for each in happened:
-        if reading and not is_away:
-            for opened in reading.values():
-                opened.dwell = (opened.dwell or 0) + round((each.time - last) / MILLISECOND)
+        for running in [away] if away else reading.values():
+            running.dwell = (running.dwell or 0) + round((each.time - last) / MILLISECOND)
         last = each.time
         if each.kind == "open":
             each.dwell, reading[each.subject] = 0, each
@@ -77,5 +76,7 @@ def _time_reading(happened: list[Happening]) -> None:
             reading.pop(each.subject, None)
         elif each.kind in ("page", "finish", "time-up"):
             reading.clear()
-        if each.kind in ("leave", "return", "page", "open"):
-            is_away = each.kind == "leave"
+        if each.kind == "leave":
+            each.dwell, away = 0, away or each
+        elif each.kind in ("return", "page", "open", "finish", "time-up"):
+            away = None

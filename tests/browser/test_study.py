@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from experiments.studies import design_file, lifecycle
-from experiments.studies.models import Participant, Task
+from experiments.studies.models import Assessment, Participant, Task
 from search.models import Event
 
 expect.set_options(timeout=30_000)
@@ -120,3 +120,39 @@ def test_the_page_moves_on_when_time_is_up_and_keeps_what_was_judged(tab, launch
     press(page, "Continue")
     expect(page.locator("h1")).to_have_text("Task 2 of 2")
     assert Task.objects.get().judged == 1
+
+
+def test_finishing_waits_for_judgments_that_a_lost_connection_held_back(tab, launch):
+    page = tab()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(launch(**SEARCHING).link)
+    for button in ("I agree to take part", "Continue", "Start"):
+        press(page, button)
+    search(page, "jaguar")
+    page.context.set_offline(True)
+    page.keyboard.type("10")
+    press(page, "Finish")
+    expect(page.locator("[data-unsaved]")).to_have_count(2)
+    page.context.set_offline(False)
+    expect(page.locator("h1")).to_have_text("Task 2 of 2")
+    assert Task.objects.get().judged == 2
+
+
+def test_an_assessor_grades_by_keys_and_corrects_the_last_document(tab, launch):
+    page = tab()
+    page.goto(launch(kind="assessment", pool_systems=["bm25 none"], pool_depth=1).link)
+    for button in ("I agree to take part", "Continue"):
+        press(page, button)
+
+    def grade(heading, key):
+        expect(page.locator("h1")).to_have_text(heading)
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+
+    grade("0 of 2 judged", "1")
+    grade("1 of 2 judged", "1")
+    page.get_by_role("link", name="The document before").click()
+    grade("2 of 2 judged", "0")
+    press(page, "Continue")
+    expect(page.locator("h1")).to_have_text("Thank you")
+    assert list(Assessment.objects.order_by("pk").values_list("grade", flat=True)) == [1, 0]

@@ -122,6 +122,9 @@ def section(request: HttpRequest, study: Study, name: str) -> HttpResponse:
         raise Http404
     form = SettingsForm(request.POST or None, initial=study.definition)
     form.fields = {key: form.fields[key] for key in keys}
+    if "primary_measure" in keys:
+        choices = [(key, f"{key}: {label[:60]}") for key, label in study.design.measures.items()]
+        form.fields["primary_measure"].widget = forms.Select(choices=choices)
     if form.is_valid():
         changes, runs = form.cleaned_data, {}
         try:

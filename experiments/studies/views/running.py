@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from experiments.studies import arrivals, lifecycle, places, tasks
+from experiments.studies import arrivals, assessing, lifecycle, places, tasks
 from experiments.studies.models import Study
 from experiments.studies.pilot import Pilot
 from experiments.studies.views.access import mode_of, owner_view, page, viewer_view
@@ -45,6 +45,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         problems=problems,
         grid=grid,
         counts=counts,
+        pool=assessing.progress(study, mode) if design.is_assessment else None,
         link=link,
         platform_link=link + arrivals.platform_query(study),
         local=lifecycle.LOCAL_LINK if lifecycle.is_local(link) else "",

@@ -148,8 +148,9 @@ def step(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect(session)
     has_topic = current.kind in ("before-task", "after-task")
     topic = flow.topic_of(participant) if has_topic else None
-    status = 400 if is_posted else 200
-    return _page(request, "step", study, participant, status, step=current, form=form, topic=topic)
+    last = participant.assessments.order_by("pk").last() if current.kind == "assess" else None
+    context = {"step": current, "form": form, "topic": topic, "previous": last}
+    return _page(request, "step", study, participant, 400 if is_posted else 200, **context)
 
 
 def _assess(request: HttpRequest, participant: Participant) -> HttpResponse | None:
@@ -165,7 +166,10 @@ def _assess(request: HttpRequest, participant: Participant) -> HttpResponse | No
             flow.assess(participant, pk, grade)
         return redirect(study.step_url)
     again = whole_number(request.GET.get("again", ""))
-    shown = (own.filter(pk=again) if again > 0 else own.filter(grade=None)).first()
+    ungraded = own.filter(grade=None)
+    if not (shown := (again > 0 and own.filter(pk=again).first()) or ungraded.first()):
+        flow.top_up(participant)
+        shown = ungraded.first()
     if not shown or not study.version:
         return None
     context = {
@@ -210,7 +214,9 @@ def _ending(
 @study_view
 def withdraw(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
-        return _page(request, "withdraw", study)
+        held = _held(request, study)
+        own = held if held and acts_as(request, held.actor) else None
+        return _page(request, "withdraw", study, own)
     _spend(request, GUESSES)
     if not (participant := privacy.with_code(study, request.POST.get("code", ""))):
         return _page(request, "withdraw", study, status=400, is_wrong=True)

@@ -58,7 +58,7 @@ def test_documents_of_dropouts_and_of_the_excluded_go_to_others(assessment, visi
     assert "nothing more" in spare.text
     assert spare.finish().row.status == "completed"
     ann.submit(grade=1).submit(grade=0)
-    Participant.objects.filter(pk=ann.row.pk).update(held_until=timezone.now())
+    take_a_break(ann)
     assert "0 of 4 judged" in visit(study, "cy").submit().submit().text
     assert "nothing more" in ann.submit(grade=1).text
     privacy.set_excluded(bob.finish().row, "careless")
@@ -108,3 +108,29 @@ def test_a_pilot_uses_up_no_real_assessment(assessment, cli, visit, owner):
     study = lifecycle.launch(study)
     assert [len(each.grades) for each in assessing.verdicts(study, "pilot")] == [2] * 6
     assert "0 of 6 judged" in visit(study, "ann").submit().submit().text
+
+
+def take_a_break(who):
+    Participant.objects.filter(pk=who.row.pk).update(held_until=timezone.now())
+
+
+def test_a_break_costs_no_document_that_nobody_else_needs(assessment, visit):
+    study = assessment()
+    take_a_break(ann := visit(study, "ann").submit().submit())
+    visit(study, "bob").submit().submit()
+    assert "1 of 6 judged" in ann.submit(grade=1).text
+    assert ann.row.late
+
+
+def test_documents_lost_in_a_break_are_replaced(assessment, visit, web):
+    study = assessment(assessors_per_document=1, documents_per_assessor=3, participants=5)
+    take_a_break(ann := visit(study, "ann").submit().submit().submit(grade=1))
+    visit(study, "bob").finish()
+    assert "1 of 3 judged" in ann.get(f"{study.step_url}?again=99999").text
+    ann.submit(grade=0).submit(grade=0)
+    assert "nothing more" in ann.text
+    assert "The document before" in ann.text
+    assert [len(each.grades) for each in assessing.verdicts(study)] == [1] * 6
+    dashboard = web.get(study.get_absolute_url()).text
+    assert "6 of 6 assessments" in dashboard
+    assert "takes 2 assessors, and the design plans for 5" in dashboard

@@ -63,6 +63,8 @@ def test_a_faulty_file_is_refused_with_its_cause(example, change, cause):
         ('"ease"', '"found"', "“found” is used twice"),
         ('"demo"', '"other"', "no collection “other”"),
         ('"demo"', "demo", "not valid TOML.*line 3"),
+        ('"demo"', "“demo”", "line 3.*curly quote"),
+        (' "demo"', '\xa0"demo"', "line 3.*no-break space"),
     ],
 )
 def test_a_design_that_cannot_run_is_not_created(cli, demo, tmp_path, old, new, cause):

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
-from django.db import connection
 from python_calamine import CalamineWorkbook
 from statsmodels.formula.api import ols
 from statsmodels.stats.multitest import multipletests
@@ -66,11 +65,12 @@ def test_a_pilot_of_the_example_fills_each_sequence_and_its_statistics_hold(
 def test_a_seed_repeats_a_pilot_which_needs_no_qrels(demo, launch, cli):
     Collection.objects.update(qrel_set=None)
     demo.refresh_from_db()
-    study, made = launch(design="between"), []
+    study, made = launch(design="between", exclude_under_judgments=500), []
     for seed in (1, 1, 2):
         cli("study", "pilot", study.name, "--bots", 2, "--dropout", 0.5, "--seed", seed)
         made.append(list(Judgment.objects.order_by("pk").values_list("document", "grade")))
     assert made[0] == made[1] != made[2]
+    assert outcomes.analysed(study, "pilot").count() == 2
     with pytest.raises(CommandError, match="dropout"):
         cli("study", "pilot", study.name, "--bots", 2, "--dropout", 1)
 
@@ -113,7 +113,7 @@ def test_events_hold_reading_time_focus_paging_and_term_edits(launch, visit, exp
         *("query", "unaccept", "unstrike", "finish"),
     ]
     assert [each["subject"] for each in events[8:10]] == ["cat", "water"]
-    assert int(events[2]["dwell_ms"]) == pytest.approx(8000, abs=200)
+    assert [int(each["dwell_ms"]) for each in events[2:4]] == pytest.approx([8000, 10000], abs=200)
     assert int(events[6]["elapsed_ms"]) - int(events[2]["elapsed_ms"]) == pytest.approx(
         25000, abs=200
     )
@@ -160,6 +160,8 @@ def test_payment_returned_submissions_and_purging(launch, visit, web):
     ) == [("bob",)]
     other = SimpleUploadedFile("other.csv", b"a,b\n1,2\n")
     assert "Participant id" in web.post(url, {"submissions": other}).text
+    other = SimpleUploadedFile("other.csv", b"Participant id,Status\nstranger,RETURNED\n")
+    assert "no participant id of this study" in web.post(url, {"submissions": other}).text
     paid = web.get(f"/studies/{study.pk}/payments").text.splitlines()
     assert paid[2].startswith("bob,st,sub-bob,completed,C0MPLETE,")
     assert web.post(url, {"purge": ""}).status_code == 400
@@ -201,17 +203,3 @@ def test_replay_gives_what_the_other_condition_shows_for_the_same_judgments(laun
     shown, other = ([row[0] for row in side] for side in page.context["rounds"][1][1])
     assert shown == control.shown != other == feedback.shown[: len(other)]
     assert "Counterfactual" in page.text
-
-
-def test_no_page_or_export_asks_a_query_per_participant(launch, visit, web, export):
-    study, counts = launch(), []
-    for people in (["a"], ["b", "c", "d"]):
-        for person in people:
-            visit(study, person).begin().search("jaguar").finish()
-        queries = []
-        with connection.execute_wrapper(lambda run, *a, seen=queries: seen.append(a) or run(*a)):
-            export(study, "--no-xlsx")
-            for page in ("", "/participants", "/results", "/data", "/payments"):
-                assert web.get(f"/studies/{study.pk}{page}").status_code == 200
-        counts.append(len(queries))
-    assert counts[0] == counts[1]

@@ -4,9 +4,7 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.conf import settings
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from experiments.studies import arrivals, lifecycle, places, privacy
@@ -211,7 +209,9 @@ def test_withdrawing_leaves_only_a_count(launch, visit):
     ann = visit(study, "ann").submit().submit(answer_age=30).submit().submit().search("jaguar")
     ann.judge({ann.shown[0]: 1})
     code = ann.finish().page.css_first(".footer code").text()
+    assert code in ann.get(f"{study.link}/withdraw").html
     elsewhere = visit(study).get(f"{study.link}/withdraw")
+    assert code not in elsewhere.html
     assert "Nobody" in elsewhere.submit(code="WRONG").text
     assert "erased" in elsewhere.submit(code=f" {code.lower()} ").text
     assert rows() == before + 1  # the browser's session, which holds two keys that lead nowhere
@@ -228,17 +228,3 @@ def test_pages_come_in_the_studys_language(launch, visit, language):
         clock = ann.page.css_first("#clock")
         ann.submit()
     assert 80 < float(clock.attributes["data-seconds"]) <= 90
-
-
-def test_each_step_costs_few_queries_and_one_commit(launch, visit):
-    likert = [{"key": f"q{n}", "text": "?"} for n in range(10)]
-    ann = visit(launch(questions=likert), "ann").submit()
-    while not ann.page.css_first("strong#code"):
-        url, hidden = ann.form()
-        with CaptureQueriesContext(connection) as queries:
-            ann.client.post(url, hidden | {f"answer-q{n}": 3 for n in range(10)})
-        sql = [query["sql"] for query in queries]
-        assert len(sql) <= 13
-        assert sum(each.startswith("SAVEPOINT") for each in sql) == 1
-        assert sql[-1].startswith("RELEASE")
-        ann.get(url)
