@@ -55,7 +55,10 @@ class Walk:
         return min(1.0, start + share * source.fraction_read)
 
     def __iter__(self) -> Iterator[Source]:
-        yield from self._each([s for path in self._paths for s in self._on_disk(path)], 0, 1, 0)
+        sources = [source for path in self._paths for source in self._on_disk(path)]
+        if len(self._paths) > 1:  # such as `folder/*`, which should read as the folder does
+            sources = list(without_extras(sources))
+        yield from self._each(sources, 0, 1, 0)
 
     def _on_disk(self, path: Path) -> list[Source]:
         name = _name(path.absolute().name)

@@ -12,6 +12,8 @@ from search.formats.options import TOPIC_FIELDS
 from search.formats.qrels import BEIR_HEADER
 from search.formats.shapes import Document, Qrels, Topic
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would make one for each line
+
 
 def write_beir(
     target: Path | str | IO[bytes],
@@ -50,7 +52,7 @@ def _topic_line(topic: Topic) -> str:
 
 
 def _json_line(fields: dict[str, object]) -> str:
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+    return _encode(fields) + "\n"
 
 
 def _judgment_rows(qrels: Qrels) -> Iterator[Sequence[object]]:

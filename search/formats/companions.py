@@ -1,4 +1,4 @@
-"""Topics and qrels that come in the same folder or archive as the documents, as in BEIR."""
+"""Topics, qrels and notes that come along with the documents, as in BEIR or an old archive."""
 
 import io
 import re
@@ -14,6 +14,7 @@ _TOPICS = re.compile(r"(^|/)(queries|query|topics)([._-][^/]*)?$|\.qry$", re.IGN
 _QRELS = re.compile(r"(^|/)qrels/[^/]+$|qrels?([._-][^/]*)?$|\.rel$", re.IGNORECASE)
 _JUDGMENT = re.compile(r"\S+([ \t]+\S+){0,2}[ \t]+-?[\d.]+[ \t]*$", re.MULTILINE)
 _BEIR_PART = re.compile(r"(corpus|(^|/)queries)\.jsonl$|(^|/)qrels/[^/]+$|qrels?[._-]?\w*$")
+_NOTES = re.compile(r"(^|[/.])(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE)
 _SPLITS = ("test", "dev", "train")
 
 
@@ -24,7 +25,7 @@ class Companions:
 
     def take(self, source: Source) -> bool:
         """Set a file aside if both its name and its content say that it is topics or qrels."""
-        holds = _holds(source) if source.is_member else None
+        holds = _holds(source)
         if holds:
             data = source.data(limits.LIST_BYTES)  # its archive will be closed when it is read
             copy = Source(
@@ -50,8 +51,9 @@ class Companions:
 
 
 def without_extras(sources: list[Source]) -> Iterator[Source]:
-    """In BEIR's layout only the corpus holds documents: a README beside it is not one."""
+    """A test collection's README is not one of its documents. In BEIR only the corpus has any."""
     paths = {source.path for source in sources}
+    has_qrels = any(_QRELS.search(path) for path in paths)
     folders = tuple(
         path.removesuffix("corpus.jsonl")
         for path in paths
@@ -61,6 +63,8 @@ def without_extras(sources: list[Source]) -> Iterator[Source]:
     for source in sources:
         if source.path.startswith(folders) and not _BEIR_PART.search(source.path):
             source.report.count("Other files in a BEIR folder were skipped", source.name)
+        elif has_qrels and _NOTES.search(source.path):
+            source.report.count("Notes on a test collection were skipped", source.name)
         else:
             yield source
 

@@ -55,12 +55,20 @@ class Dataset:
         if self._inputs and not count:
             names = ", ".join(Path(path).absolute().name for path in self._inputs)
             raise FormatError(" ".join([f"{names}: holds no documents.", *self.report.notices]))
-        if count == 1 and self.report.files[0].format == "text":
-            self.report.say(
-                f"{self.report.files[0].name} was read as one document. "
-                "If it holds many, choose its format."
-            )
+        self._note_whole_files(count)
         self.progress = 1.0
+
+    def _note_whole_files(self, count: int) -> None:
+        """Any text can be read as one document, so say where that is unlikely to be meant."""
+        files = self.report.files
+        whole = [file.name for file in files if file.format in ("text", "html")]
+        if count == 1 and whole:
+            self.report.say(
+                f"{whole[0]} was read as one document. If it holds many, choose its format: "
+                "TSV gives a document a line."
+            )
+        elif any(file.format in ("smart", "trec") for file in files):
+            self.report.count_all("Other files were read as one document each", whole)
 
     def _placed(self) -> Iterator[Placed]:
         for source in self._document_files():
@@ -75,7 +83,10 @@ class Dataset:
         self._catalogued = [Catalogued(str(name), self.report) for name in names]
         paths = [Path(path) for path in self._inputs if path not in names]
         self._reading, companions = Walk(paths, self.options, self.report), Companions(self.report)
-        yield from (source for source in self._reading if not companions.take(source))
+        for source in self._reading:
+            is_alone = len(paths) == 1 and not source.is_member
+            if is_alone or not companions.take(source):
+                yield source
         self._companions = companions
 
     def topics_and_qrels(

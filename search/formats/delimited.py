@@ -164,6 +164,9 @@ def _cell_over_lines(
                     "Close it, or double it if it is part of the text",
                     number,
                 )
+            if all(_may_be_row(part, separator) for part in parts[1:]):
+                finding = "Quoted cells run over lines that look like rows; check their quotes"
+                origin.report.count(finding, origin.place(number))
             return "\n".join(parts), rest
         parts.append(line)
         length += len(line) + 1
@@ -175,7 +178,13 @@ def _cell_over_lines(
     )
 
 
-def _looks_like_row(line: str, separator: str) -> bool:
-    """`d2,text` begins a row; prose that begins `1999, when` or `1,000` does not."""
+def _may_be_row(line: str, separator: str) -> bool:
+    """`otter,text` may begin a row; prose that begins `1999, when` or `1,000` does not."""
     first, found, rest = line.partition(separator)
-    return bool(found and re.fullmatch(r"\S*\d\S*", first) and re.match(r"[^\s\d]", rest))
+    return bool(found and re.fullmatch(r"\S+", first) and re.match(r"[^\s\d]", rest))
+
+
+def _looks_like_row(line: str, separator: str) -> bool:
+    """`d2,text` is surer than `otter,text`, which a list in a cell could be."""
+    first = line.partition(separator)[0]
+    return _may_be_row(line, separator) and any(map(str.isdigit, first))

@@ -14,18 +14,18 @@ _FIRST_HEADING = re.compile(r"\s*+(?:#{1,6} (.*+)|(.++)\n=++$)", re.MULTILINE)
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)")
 _MARKS = re.compile(r"^#{1,6} |^```.*+$|\*\*|`", re.MULTILINE)
 
-_UNSEEN_TAGS = ["script", "style", "noscript", "template", "svg", "title"]
+_UNSEEN_TAGS = ["script", "style", "noscript", "template", "svg"]
 _TAG = re.compile(r"<(/?)(?!(?:p|br|hr|li|dd|dt|td|th|tr|img|meta|link|input|option)\b)(\w+)")
 _PARSING_STEPS = 200_000_000  # about a second
 _BLOCK_TAGS = (
     "address, article, aside, blockquote, br, button, caption, dd, details, div, dl, dt, "
     "figcaption, footer, form, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, option, p, pre, "
-    "section, summary, table, td, th, tr"
+    "section, summary, table, td, th, title, tr"
 )
 
 
 def text(source: Source) -> dict[str, str]:
-    return {"text": source.text()}
+    return {"text": "\n".join(line.rstrip() for line in source.text().split("\n"))}
 
 
 def markdown(source: Source) -> dict[str, str]:

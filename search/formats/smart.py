@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from search.formats.report import quoted
 from search.formats.shapes import Record
 from search.formats.source import Source
+from search.formats.text import unwrapped
 
 START = re.compile(r"^ *\.I[ \t]*\S*\s*\n *\.[A-Z]\b", re.MULTILINE | re.IGNORECASE)
 _ID = re.compile(r" *\.[Ii](?:\s+(\S+)|(\d+))?\s*$")
@@ -70,4 +71,5 @@ def records(source: Source) -> Iterator[Record]:
 
 
 def _joined(fields: dict[str, list[str]]) -> dict[str, str]:
-    return {name: "\n".join(lines) for name, lines in fields.items()}
+    joined = {name: "\n".join(lines) for name, lines in fields.items()}
+    return joined | ({"abstract": unwrapped(joined["abstract"])} if "abstract" in joined else {})

@@ -18,7 +18,7 @@ from search.formats import limits
 from search.formats.options import Options
 from search.formats.report import FileReport, Report
 from search.formats.shapes import FormatError
-from search.formats.text import code_pages, encoding_of, marked_encoding
+from search.formats.text import code_pages, declared_code_page, encoding_of, marked_encoding
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -132,7 +132,9 @@ class Source(Origin):
         for chunk in chain(self._samples(), [b""]):
             # ASCII is the same in every candidate, so the choice waits for the first other byte.
             if not encoding and not chunk.isascii():
-                self.found.encoding = encoding = encoding_of(chunk, self.code_pages)
+                declared = declared_code_page(self.magic)
+                encoding = encoding_of(chunk, [declared] if declared else self.code_pages)
+                self.found.encoding = encoding
                 decoder = codecs.getincrementaldecoder(encoding)()
             try:
                 block = newlines.decode(decoder.decode(chunk, not chunk), not chunk)

@@ -34,7 +34,11 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_DECLARATION = re.compile(rb"""<(?:meta|\?xml)[^<>]*?(?:charset|encoding)=["']?([\w-]+)""", re.I)
+_DECLARABLE = ("cp125", "cp866", "iso8859", "koi8", "gb", "big5", "shift_jis", "euc")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m|\ufeff")
+_WRAPPED_LINE = 100  # characters
+_WRAP = re.compile(r"\n(?<!\n\n)(?=\S)")
 _PILE_OF_MARKS = re.compile(r"[^\w\x00-\x7f]{100}")  # ordering such a pile takes quadratic time
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -46,6 +50,18 @@ def code_pages(language: str) -> Sequence[str]:
 def marked_encoding(start: bytes) -> str | None:
     """The encoding that a byte order mark declares."""
     return next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
+
+
+def declared_code_page(start: bytes) -> str | None:
+    """What an HTML or XML file says of itself. Browsers read Latin-1 as cp1252, and so do we."""
+    declared = _DECLARATION.search(start) if start.lstrip().startswith(b"<") else None
+    try:
+        name = codecs.lookup(declared[1].decode()).name if declared else ""
+    except LookupError:
+        return None
+    if name in ("iso8859-1", "ascii"):
+        return "cp1252"
+    return name if name.startswith(_DECLARABLE) else None
 
 
 def encoding_of(sample: bytes, pages: Sequence[str]) -> str:
@@ -92,6 +108,13 @@ def clean(text: str) -> str:
     if not unicodedata.is_normalized("NFC", text):
         text = unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\g<0> ", text))
     return text.strip()
+
+
+def unwrapped(text: str) -> str:
+    """Text that was broken into short lines, as paragraphs. An indent or a gap starts one."""
+    if "\n" not in text or max(map(len, text.split("\n"))) > _WRAPPED_LINE:
+        return text
+    return _WRAP.sub(" ", text)
 
 
 def one_line(text: str) -> str:

@@ -48,7 +48,12 @@ def read(source: Source) -> list[Topic]:
 def _smart_topic(fields: dict[str, str]) -> dict[str, str]:
     title, text = fields.get("title", ""), fields.get("abstract", "")
     description = text if title else ""
-    return {"id": fields["id"], "query": f"{title} {text}", "title": title, "desc": description}
+    return {
+        "id": fields["id"],
+        "query": f"{title} {text}",
+        "title": title,
+        "description": description,
+    }
 
 
 def _table(source: Source) -> Iterator[Record]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from search.formats import markup
 from search.formats.shapes import Record
 from search.formats.source import Source
+from search.formats.text import unwrapped
 
 DOCUMENT_START = re.compile(
     r"(?:^|>)[ \t]*+<doc(?:>\s*+<|>(?=.{0,2000}?<docno)|\s++\w+=)", re.I | re.M | re.S
@@ -16,7 +17,7 @@ TOPIC_START = re.compile(r"(?:^|>)[ \t]*+<(top|topic|query)[\s>]", re.IGNORECASE
 _DOCNO = re.compile(r"<docno>\s*+(.*?)(?:</docno>|$)", re.IGNORECASE | re.MULTILINE)
 _TITLE_TAGS = {"title", "headline", "head", "hl", "ti", "ttl", "doctitle"}
 _TEXT_TAGS = {"text", "body", "html", "lp", "leadpara", "abstract", "summary", "graphic"}
-_BOOKKEEPING_TAGS = {"docid", "docoldno", "dochdr", "date", "url", "author"}
+_BOOKKEEPING_TAGS = {"id", "docid", "docoldno", "dochdr", "date", "url", "author"}
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"}
 
 _TOPIC_FIELDS = {
@@ -34,10 +35,11 @@ def documents(source: Source) -> Iterator[Record]:
         if number:
             content = content[: number.start()] + content[number.end() :]
         fields = _document_fields(markup.tokens(content))
-        id = markup.unescaped(number[1]) if number else attributes.get("id", fields.get("docid"))
+        other_id = attributes.get("id", fields.get("docid", fields.get("id")))
+        id = markup.unescaped(number[1]) if number else other_id
         if id is None:
             raise source.error("this <DOC> has no <DOCNO>", line)
-        yield line, {**attributes, **fields, "id": id, "text": fields.get("text", "")}
+        yield line, {**attributes, **fields, "id": id, "text": unwrapped(fields.get("text", ""))}
 
 
 def _document_fields(tokens: list[tuple[bool, str, str]]) -> dict[str, str]:

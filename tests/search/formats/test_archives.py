@@ -151,3 +151,32 @@ def test_a_beir_archive_brings_topics_and_its_test_split(save, zipped):
 def test_prose_that_is_named_like_topics_is_still_a_document(save, texts, zipped):
     files = {"qrels.txt": "What they are.", "query-expansion.txt": "How it works."}
     assert texts(save("notes.zip", zipped(files))) == list(files.items())
+
+
+CLASSIC = {
+    "set.all": ".I 1\n.W\nwing lift\n.I 2\n.W\nheat flow\n",
+    "set.qry": ".I 1\n.W\nlift\n",
+    "setqrel": "1 1 2\n",
+    "setqrel.readme": "How the judgments were made.\n",
+}
+
+
+def test_a_test_collection_reads_alike_as_an_archive_and_as_files_picked_together(save):
+    picked = [save(name, content) for name, content in CLASSIC.items()]
+    for paths in ([save("set.tar.gz", tarred(CLASSIC, "w:gz"))], picked):
+        dataset = Dataset(paths)
+        ids = [document.id for document in dataset.documents()]
+        topics, qrels = dataset.topics_and_qrels(ids)
+        assert (ids, [t.query for t in topics], qrels) == (["1", "2"], ["lift"], {"1": {"1": 2}})
+        assert "Notes on a test collection were skipped (1)" in " ".join(dataset.report.notices)
+
+
+def test_a_readme_among_other_notes_and_a_lone_file_of_queries_are_documents(save, texts, zipped):
+    notes = save("notes.zip", zipped({"README.md": "first", "b.md": "second"}))
+    assert texts(notes) == [("README.md", "first"), ("b.md", "second")]
+    assert texts(save("queries.csv", "id,text\n1,lift\n")) == [("1", "lift")]
+
+
+def test_a_stray_file_beside_smart_documents_is_named(save, load, zipped):
+    files = {"set.all": CLASSIC["set.all"], "common_words": "a\nthe\n"}
+    assert "one document each (1): set.zip/common_words" in load(save("set.zip", zipped(files)))[1]

@@ -70,7 +70,7 @@ def test_smart_indexes_authors_and_keywords_only_in_cacm_form(save, load):
 
 def test_a_stray_smart_tag_does_not_end_the_abstract(save, load):
     (document,), notices = load(save("docs", ".I 1\n.A\nDoe\n.W\none\n.A\ntwo\n"))
-    assert (document.text, document.metadata) == ("one\ntwo", {"authors": "Doe"})
+    assert (document.text, document.metadata) == ("one two", {"authors": "Doe"})
     assert "docs, line 6" in notices
 
 
@@ -214,3 +214,28 @@ def test_progress_follows_the_reading(save):
 
 def test_html_nested_without_end_is_refused(save, load, refusal):
     assert "nested 50,000 deep" in refusal(load, save("page.html", "<div>" * 50_000))
+
+
+def test_lines_broken_for_a_terminal_become_paragraphs(save, texts):
+    wrapped, paragraphs = "one\ntwo\n  three\nfour\n\nfive", "one two\n  three four\n\nfive"
+    assert texts(save("a", f".I 1\n.W\n{wrapped}\n")) == [("1", paragraphs)]
+    assert texts(save("b", f"<DOC><DOCNO>1</DOCNO>{wrapped}</DOC>")) == [("1", paragraphs)]
+    long = "word " * 30 + "end\nnext"
+    assert texts(save("c", f".I 1\n.W\n{long}\n")) == [("1", long)]
+
+
+def test_a_doc_may_name_itself_in_an_id_element(save, texts):
+    path = save("a.xml", "<docs><doc><id>7</id><text>a &amp; b</text></doc></docs>")
+    assert texts(path) == [("7", "a & b")]
+
+
+def test_xml_of_an_unknown_kind_loses_no_text_and_is_reported(save, load):
+    xml = '<?xml version="1.0"?><items><item><title>Otters</title>swim</item></items>'
+    [document], notices = load(save("a.xml", xml))
+    assert document.text.split() == ["Otters", "swim"]
+    assert "a.xml was read as one document" in notices
+
+
+def test_a_document_a_line(save, texts):
+    path = save("notes.txt", "cats purr, mostly\ndogs bark\n")
+    assert texts(path, format="tsv") == [("notes:1", "cats purr, mostly"), ("notes:2", "dogs bark")]

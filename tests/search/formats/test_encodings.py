@@ -107,3 +107,19 @@ def test_word_lists_lose_comments_blanks_and_repeats(save):
 )
 def test_bad_options_are_refused(refusal, options, cause):
     assert cause in refusal(Options, **options)
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "text"),
+    [
+        ("windows-1250", "cp1250", "Łódź"),
+        ("KOI8-R", "koi8_r", "Ёлка"),
+        ("ISO-8859-1", "cp1252", "“café”"),
+        ("windows-1250", "utf-8", "Łódź"),
+        ("rot13", "cp1252", "café"),
+        ("unheard-of", "cp1252", "café"),
+    ],
+)
+def test_a_page_that_is_not_unicode_is_read_as_it_declares(save, texts, declared, saved, text):
+    page = f'<html><head><meta charset="{declared}"></head><body>{text}</body></html>'
+    assert texts(save("a.html", page, saved)) == [("a.html", text)]

@@ -19,7 +19,7 @@ def test_a_catalogued_name_brings_documents_topics_and_qrels(
     dataset = Dataset(["irlab-fruit/test"])
     assert [d[:2] for d in dataset.documents()] == [("d1", "red apple"), ("d2", "green pear")]
     assert dataset.topics_and_qrels(["d1", "d2"]) == ([Topic("q1", "apple")], {"q1": {"d1": 2}})
-    assert "2 documents, 1 topics, 1 judgments" in cli("load", "fruit", "irlab-fruit/test")
+    assert "2 documents, 1 topic, 1 judgment" in cli("load", "fruit", "irlab-fruit/test")
     message = refusal(list, read_documents("irlab-fruit/other"))
     assert message == "irlab-fruit/other: no such file, folder or name in ir_datasets."
 

@@ -176,3 +176,8 @@ def test_notes_in_a_folder_are_not_mistaken_for_other_formats(save, texts, text)
 def test_too_many_columns_are_refused(save, load, refusal):
     header = "id,text," + ",".join(f"c{n}" for n in range(limits.COLUMNS))
     assert "more columns than the limit" in refusal(load, save("docs.csv", f"{header}\n1,a"))
+
+
+def test_a_quote_that_a_later_row_happens_to_close_is_reported(save, load):
+    _, notices = load(save("a.csv", 'id,text\nash,"open\nelm,a tree\noak,planks of 5"\nyew,bows\n'))
+    assert "check their quotes (1): a.csv, line 2" in notices
