@@ -65,6 +65,8 @@ class Command(IrlabCommand):
             raise Refusal(f"The collection “{name}” exists. Add --append or --replace.")
         if exists and not mode:
             self.say(f"The collection “{name}” exists, so this previews --replace.")
+        if mode == Mode.APPEND and not exists:
+            self.say(f"You have no collection “{name}” to append to, so this starts one.")
         mode = mode or (Mode.REPLACE if exists else Mode.NEW)
         collection = target(self.user, name, mode)
         analyzer, files = _analyzer(collection.analysis, options), _files(options)
@@ -110,7 +112,8 @@ class Command(IrlabCommand):
 
 
 def _summary(name: str, documents: int, topics: int, judgments: int) -> str:
-    return f"{name}: {documents:,} documents, {topics:,} topics, {judgments:,} judgments"
+    counts = {"document": documents, "topic": topics, "judgment": judgments}
+    return f"{name}: " + ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
 
 
 def _files(options: dict[str, Any]) -> Files:

@@ -24,7 +24,7 @@ class Command(IrlabCommand):
         if path := options["judgments"]:
             language = formats.Options(language=collection.analysis["language"])
             dataset = formats.Dataset(qrels=path, options=language)
-            _, judgments = dataset.topics_and_qrels(searcher.index.ids, topics)
+            topics, judgments = dataset.topics_and_qrels(searcher.index.ids, topics)
             for notice in dataset.report.notices:
                 self.say(notice)
         tag = f"irlab-{searcher.system.model}-{searcher.system.feedback}"
@@ -33,6 +33,6 @@ class Command(IrlabCommand):
             left_out = () if keep_judged else judged
             ranking = searcher.search(topic.query, judged, exclude=left_out, top=top)
             if not ranking:
-                self.say(f"Topic {topic.id} matches no document.")
+                self.say(f"Topic {topic.id} has no results.")
             lines = formats.run_lines(topic.id, ranking.ids, ranking.scores, tag)
             self.stdout.write("".join(lines), ending="")

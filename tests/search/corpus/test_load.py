@@ -148,3 +148,10 @@ def test_an_export_by_page_loads_back_the_same(web, run_jobs, upload, small):
     run_jobs()
     upload(name="back", documents=("mine.zip", web.get(f"{job}/file").getvalue()))
     assert contents("back") == contents()
+
+
+def test_run_learns_from_judgments_that_number_the_topics_by_position(cli, save):
+    documents = save("docs.tsv", "d1\triver bank\nd2\tbank loan\nd3\tloan shark\n")
+    cli("load", "mine", documents, "--topics", save("topics", "001\tbank\n004\tloan\n"))
+    run = cli("run", "mine", "--feedback", "none", "--judgments", save("j", "1 0 d1 1\n2 0 d2 1\n"))
+    assert [line.split()[:3] for line in run.splitlines()] == [["1", "Q0", "d2"], ["2", "Q0", "d3"]]
