@@ -39,6 +39,7 @@ function prepare() {
     nav.querySelector("[aria-current]")?.removeAttribute("aria-current");
     if (here?.pathname !== "/" || /^\/(collections|$)/.test(location.pathname))
       here?.setAttribute("aria-current", "page");
+    if (here) nav.scrollLeft = here.offsetLeft - nav.offsetLeft - nav.clientWidth / 2;
   }
   for (const form of document.querySelectorAll("form[data-submit-after]")) {
     setTimeout(() => form.requestSubmit(), form.dataset.submitAfter);

@@ -1,5 +1,11 @@
 // Refuses an upload past the limits before a byte is sent, and shows that one is on its way.
 
+// The first file suggests a name for a new collection.
+document.querySelector("[name=documents]")?.addEventListener("change", ({ target }) => {
+  const name = target.form.elements.namedItem("name");
+  if (name && target.files.length) name.value ||= target.files[0].name.split(".")[0].slice(0, 100);
+});
+
 for (const refusal of document.querySelectorAll("[data-upload-limit]")) {
   const form = refusal.closest("form");
   const fits = () => {

@@ -15,8 +15,8 @@ from search.formats import limits
 from search.models import Collection, User
 
 DOCUMENTS = (
-    "Spreadsheets, JSON, SMART, TREC, PDF, Word, HTML or text. Put a folder in a zip; one in "
-    "BEIR’s layout brings its topics and judgments."
+    "Spreadsheets, JSON, SMART, TREC, PDF, Word, HTML or text. Put a folder in a zip. A test "
+    "collection brings its topics and judgments along."
 )
 CORRECTIONS = (
     *("format", "encoding", "id_column", "title_column", "text_columns"),

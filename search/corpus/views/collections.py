@@ -1,5 +1,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, F
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -20,8 +22,11 @@ CHANGES = ("import", "edit", "edit-topics")
 def collections(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
     loaded = Collection.visible_to(user).filter(revision__gt=0).select_related("owner")
+    counted = loaded.annotate(
+        topic_count=Count("topic_set__topics", distinct=True), judgment_count=F("qrel_set__size")
+    )
     context = {
-        "collections": loaded.order_by("name"),
+        "collections": counted.order_by(Lower("name")),
         "loading": Job.objects.filter(owner=user, kind="import", state__in=Job.ACTIVE),
         "waiting": uploads.waiting(user),
     }
