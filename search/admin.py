@@ -141,6 +141,7 @@ class DocumentAdmin(admin.ModelAdmin):
     fields = ("collection", "external_id", "title", "text")
     list_display = ("external_id", "title", "collection")
     list_filter = ("collection",)
+    sortable_by = ()  # sorting a million titles takes seconds
     search_fields = ("external_id__exact", "title")
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

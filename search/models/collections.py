@@ -16,7 +16,7 @@ class MetadataField(models.Field):
         return "TextField"
 
     def from_db_value(self, value: str, *args: Any) -> dict[str, str]:
-        return self.to_python(value)
+        return {} if value == "{}" else json.loads(value)  # most documents have none
 
     def to_python(self, value: Any) -> dict[str, str]:
         return json.loads(value) if isinstance(value, str) else value
