@@ -31,7 +31,7 @@ _TAGGED = {"smart": smart.records, "trec": trec.documents}
 
 def read(source: Source) -> Iterator[Placed]:
     format = recognise(source, names.OF_DOCUMENTS)
-    if not source.magic or (format == "text" and not source.head.strip()):
+    if not source.magic or (format == "text" and _is_blank(source)):
         format = "empty"
     causes = {
         "empty": ("Empty files were skipped", "the file is empty"),
@@ -56,6 +56,10 @@ def read(source: Source) -> Iterator[Placed]:
     if placed is None:
         _skip(source, "Files with no documents were skipped", "holds no documents")
     report_encoding(source)
+
+
+def _is_blank(source: Source) -> bool:
+    return not source.head.strip() and not any(map(str.strip, source.blocks()))
 
 
 def _skip(source: Source, finding: str, cause: str) -> None:

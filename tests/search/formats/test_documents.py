@@ -239,3 +239,7 @@ def test_xml_of_an_unknown_kind_loses_no_text_and_is_reported(save, load):
 def test_a_document_a_line(save, texts):
     path = save("notes.txt", "cats purr, mostly\ndogs bark\n")
     assert texts(path, format="tsv") == [("notes:1", "cats purr, mostly"), ("notes:2", "dogs bark")]
+
+
+def test_text_after_a_long_blank_start_is_not_taken_for_an_empty_file(save, texts):
+    assert texts(save("a.txt", "\n" * 300_000 + "at last")) == [("a.txt", "at last")]
