@@ -39,14 +39,15 @@ def cohen_kappa(first: Sequence[int], second: Sequence[int], weights: Weights = 
 
 def krippendorff_alpha(units: Iterable[Sequence[int]], level: Level = "nominal") -> float:
     """Each unit's grades, from any number of judges. A unit with one grade says nothing."""
-    pairable = [unit for unit in units if len(unit) > 1]
+    pairable = Counter(tuple(unit) for unit in units if len(unit) > 1)  # few are distinct
     grades = sorted({grade for unit in pairable for grade in unit})
     if len(grades) < 2:
         return float("nan")
     counts = np.array([[tally[g] for g in grades] for tally in map(Counter, pairable)], float)
-    shares = counts / (counts.sum(1, keepdims=True) - 1)
+    times = np.array(list(pairable.values()))
+    shares = counts * (times / (counts.sum(1) - 1))[:, None]
     # The diagonal of these coincidences is too large, but it costs nothing at any level.
-    observed, totals = shares.T @ counts, counts.sum(0)
+    observed, totals = shares.T @ counts, times @ counts
     places = np.cumsum(totals) - totals / 2 if level == "ordinal" else np.array(grades)
     distance = np.subtract.outer(places, places)
     cost = distance != 0 if level == "nominal" else distance**2

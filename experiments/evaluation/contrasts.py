@@ -132,25 +132,42 @@ def _signed_rank(differences: np.ndarray) -> Contrast:
     ranks = stats.rankdata(np.abs(moved))
     p = float(stats.wilcoxon(moved).pvalue) if len(moved) > 1 else 1.0
     effect = float(ranks @ np.sign(moved) / ranks.sum()) if len(moved) else 0.0
-    averages = np.add.outer(differences, differences)[np.triu_indices(count)] / 2
-    shift = _shift(averages, count * (count + 1) * (2 * count + 1) / 24)
+    values, times = np.unique(differences, return_counts=True)
+    pairs = np.triu(np.outer(times, times), 1) + np.diag(times * (times + 1) // 2)
+    averages = np.add.outer(values, values) / 2
+    shift = _shift(averages, pairs, count * (count + 1) * (2 * count + 1) / 24)
     return Contrast("Wilcoxon signed-rank", *shift, effect, p, float(ranks[moved > 0].sum()))
 
 
 def _rank_sum(own: np.ndarray, base: np.ndarray) -> Contrast:
     from scipy import stats
 
-    gaps, result = np.subtract.outer(own, base).ravel(), stats.mannwhitneyu(own, base)
-    shift = _shift(gaps, len(gaps) * (len(own) + len(base) + 1) / 12)
+    (ones, one_times), (others, other_times) = (
+        np.unique(each, return_counts=True) for each in (own, base)
+    )
+    gaps, pairs = np.subtract.outer(ones, others), np.outer(one_times, other_times)
+    shift = _shift(gaps, pairs, len(own) * len(base) * (len(own) + len(base) + 1) / 12)
+    result, effect = stats.mannwhitneyu(own, base), float(np.average(np.sign(gaps), weights=pairs))
     p = float(result.pvalue) if gaps.any() else 1.0
-    return Contrast("Mann-Whitney", *shift, float(np.sign(gaps).mean()), p, float(result.statistic))
+    return Contrast("Mann-Whitney", *shift, effect, p, float(result.statistic))
 
 
-def _shift(estimates: np.ndarray, variance: float) -> tuple[float, tuple[float, float] | None]:
-    """The median, and an interval from the normal approximation to the rank statistic."""
+def _shift(
+    estimates: np.ndarray, times: np.ndarray, variance: float
+) -> tuple[float, tuple[float, float] | None]:
+    """The median, and an interval from the normal approximation to the rank statistic.
+
+    Each estimate stands for `times` pairs of answers, which are too many to list one by one.
+    """
     from scipy.special import ndtri
 
-    ordered = np.sort(estimates)
-    cut = math.floor(len(ordered) / 2 - ndtri((1 + CONFIDENCE) / 2) * math.sqrt(variance) + 0.5)
-    interval = (float(ordered[cut - 1]), float(ordered[-cut])) if cut > 0 else None
-    return float(np.median(ordered)), interval
+    order = np.argsort(estimates, axis=None)
+    ordered, reached = estimates.ravel()[order], np.cumsum(times.ravel()[order])
+
+    def ranked(rank: int) -> float:
+        return float(ordered[np.searchsorted(reached, rank)])
+
+    total = int(reached[-1])
+    cut = math.floor(total / 2 - ndtri((1 + CONFIDENCE) / 2) * math.sqrt(variance) + 0.5)
+    interval = (ranked(cut), ranked(total + 1 - cut)) if cut > 0 else None
+    return (ranked((total + 1) // 2) + ranked(total // 2 + 1)) / 2, interval

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
@@ -31,8 +31,9 @@ class Verdict(NamedTuple):
         """The researcher's, or else that of more than half of the assessors."""
         if self.settled is not None or not self.grades:
             return self.settled
-        [(grade, votes)] = Counter(self.grades.values()).most_common(1)
-        return grade if 2 * votes > len(self.grades) else None
+        given = sorted(self.grades.values())
+        middle = given[len(given) // 2]  # a majority always covers it
+        return middle if 2 * given.count(middle) > len(given) else None
 
 
 def deal(participant: Participant) -> None:

@@ -126,14 +126,23 @@ COLUMNS = {
         "settled": "The researcher's grade, if any.",
         "grade": "What goes into the qrels: the settled grade, or else the majority's.",
     },
+    "agreement": {
+        "first": "An assessor's number.",
+        "second": "Another's.",
+        "overlap": "Documents that both graded.",
+        "same": "The share of those with the same grade.",
+        "kappa": "Cohen's. Empty if only one grade was ever given.",
+        "weighted_kappa": "With linear weights.",
+    },
 }
 HEADER = ("table", "column", "meaning")
 
 
 def tables_of(study: Study) -> list[str]:
+    of_assessments = ["assessments", "pool", "agreement"]
     if study.design.is_assessment:
-        return ["participants", "assessments", "pool", "answers"]
-    return list(COLUMNS)[:-2]
+        return ["participants", *of_assessments, "answers"]
+    return [name for name in COLUMNS if name not in of_assessments]
 
 
 def rows(study: Study) -> Iterator[tuple[str, str, str]]:

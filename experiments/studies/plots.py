@@ -17,11 +17,10 @@ def by_condition(design: Design, label: str, observed: Sequence[Observation], su
     names, means = [each.name for each in design.conditions], participant_means(observed)
     people = sorted({each.participant for each in observed})[:MOST_LINES]
     with charts.plot("Condition", charts.label(label, 45)) as axes:
-        for who, nudge in zip(people, np.linspace(-0.1, 0.1, len(people)), strict=True):
-            own = [means.get(name, {}).get(who, np.nan) for name in names]
-            axes.plot(
-                np.arange(len(names)) + nudge, own, ".-", color=charts.GREY, alpha=0.3, lw=0.6
-            )
+        # One line, which a NaN breaks after each participant, draws far faster than many.
+        places = np.add.outer(np.linspace(-0.1, 0.1, len(people)), [*range(len(names)), np.nan])
+        own = [means.get(name, {}).get(who, np.nan) for who in people for name in [*names, ""]]
+        axes.plot(places.ravel(), own, ".-", color=charts.GREY, alpha=0.3, lw=0.6)
         for at, name in enumerate(names):
             mean, margin = _estimate(list(means.get(name, {}).values()))
             axes.errorbar(at, mean, margin, capsize=5, markersize=7, zorder=3, **charts.line(at))

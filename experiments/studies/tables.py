@@ -11,6 +11,7 @@ from experiments.evaluation.contrasts import Contrast
 from experiments.studies import analysis, assessing, outcomes
 from experiments.studies.models import Answer, Assessment, Participant, Study, Task
 from experiments.studies.timeline import MILLISECOND, timelines
+from search.agreement import pairwise
 from search.models import Judgment, Round
 from search.sessions.services import PAGE_SIZE
 
@@ -121,6 +122,9 @@ class Tables:
         for each in assessing.verdicts(self._study, self._mode):
             votes = len(each.grades), int(each.is_disputed)
             yield each.topic, each.document, *votes, each.settled, each.grade
+
+    def agreement(self) -> Rows:
+        yield from pairwise(each.grades for each in assessing.verdicts(self._study, self._mode))
 
     def _in_steps(self) -> Iterator[list[Task]]:
         for start in range(0, len(self._tasks), STEP):

@@ -94,3 +94,14 @@ def test_rank_tests_on_data_small_enough_to_work_out():
     apart = rank_test(likert([1, 2, 3, 4], "a") + likert([5, 6, 7, 9], "b", 4), "a", False)["b"]
     assert (apart.statistic, apart.p, apart.effect_size) == pytest.approx((16, 2 / 70, 1))
     assert (apart.difference, apart.interval) == (4, (1, 8))
+
+
+@pytest.mark.parametrize("size", [2, 9, 40])
+def test_the_hodges_lehmann_difference_is_the_median_over_all_pairs(size):
+    base, other = np.random.default_rng(size).integers(2, 15, (2, size)) / 2 + [[0], [0.75]]
+    data, moved = likert(base, "a") + likert(other, "b"), other - base
+    averages = [(x + y) / 2 for at, x in enumerate(moved) for y in moved[at:]]
+    assert rank_test(data, "a", True)["b"].difference == np.median(averages)
+    apart = rank_test(data, "a", False)["b"]
+    assert apart.difference == np.median(np.subtract.outer(other, base))
+    assert apart.effect_size == pytest.approx(2 * apart.statistic / size**2 - 1)

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ from django.utils import timezone
 from experiments.studies import assessing, lifecycle, privacy
 from experiments.studies.models import Assessment, Participant, Study
 from search.models import QrelSet
+from tests.processes import ROOT
 
 FILE = """name = "runs"
 collection = "demo"
@@ -100,6 +102,8 @@ def test_agreement_settling_and_saving(assessment, visit, web, cli, tmp_path):
     cli("study", "export", study.name, tmp_path)
     assert (tmp_path / "qrels.txt").read_text() == web.get(f"{results}/qrels").text
     assert (tmp_path / "assessments.csv").read_text().count(",1\n") == 12
+    row = (tmp_path / "agreement.csv").read_text().splitlines()[1].split(",")
+    assert list(map(float, row)) == pytest.approx([1, 2, 6, 5 / 6, 0.75, 0.625])
 
 
 def test_a_pilot_uses_up_no_real_assessment(assessment, cli, visit, owner):
@@ -134,3 +138,18 @@ def test_documents_lost_in_a_break_are_replaced(assessment, visit, web):
     dashboard = web.get(study.get_absolute_url()).text
     assert "6 of 6 assessments" in dashboard
     assert "takes 2 assessors, and the design plans for 5" in dashboard
+
+
+def test_the_manuals_assessment_plans_for_as_many_as_its_pool_takes(cli, demo, tmp_path):
+    manual = (ROOT / "docs" / "studies.md").read_text()
+    (tmp_path / "s.toml").write_text(re.findall(r"```toml\n(.*?)```", manual, re.S)[-1])
+    cli("study", "create", tmp_path / "s.toml")
+    study = lifecycle.launch(Study.objects.get())
+    assert assessing.progress(study, "real").assessors == study.design.participants
+
+
+@pytest.mark.parametrize(
+    ("given", "grade"), [([2], 2), ([0, 1], None), ([2, 0, 0], 0), ([0, 1, 2], None), ([], None)]
+)
+def test_a_document_takes_the_grade_of_more_than_half(given, grade):
+    assert assessing.Verdict(1, "t", "d", None, dict(enumerate(given))).grade == grade
