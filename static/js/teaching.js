@@ -21,22 +21,24 @@ for (const chart of document.querySelectorAll(".linked"))
   for (const type of ["pointerover", "focusin"]) chart.addEventListener(type, ({ target }) => follow(target));
 
 // The blackboard is drawn afresh at each change. An older answer would undo that change.
-document.getElementById("board")?.addEventListener("input", ({ currentTarget }) => htmx.trigger(currentTarget, "htmx:abort"));
+const board = document.getElementById("board");
+board?.addEventListener("input", () => htmx.trigger(board, "htmx:abort"));
 
 // Judgments go with the documents that they were about: other documents start unjudged.
 for (const box of document.querySelectorAll("#board :is(#documents, #weights)"))
   box.addEventListener("beforeinput", () => {
     if (box.selectionEnd - box.selectionStart < box.value.trim().length) return;
-    for (const mark of box.form.querySelectorAll("[name^='judge:']"))
+    for (const mark of board.querySelectorAll("[name^='judge:']"))
       if (mark.type === "hidden") mark.remove();
       else mark.checked = !mark.value;
   });
 
-// What the reader had opened stays open.
-let opened = [];
-document.addEventListener("htmx:beforeSwap", () => {
-  opened = [...document.querySelectorAll(".ranked[open]")].map((each) => each.id);
+// What the reader has opened stays open, and is worked out if it has not been yet.
+board?.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.parameters.opened = [...board.querySelectorAll(".ranked[open]")].map((each) => each.id).join(" ");
 });
-document.addEventListener("htmx:afterSwap", () => {
-  for (const id of opened) document.getElementById(id)?.toggleAttribute("open", true);
-});
+board?.addEventListener(
+  "toggle",
+  ({ target }) => target.matches(".ranked[open]:not(:has(.arithmetic))") && htmx.trigger(board, "input"),
+  true,
+);

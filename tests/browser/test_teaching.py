@@ -105,6 +105,20 @@ def test_the_four_course_exercises_on_the_blackboard(tab, owner):
     expect(guest.locator(".variant")).to_contain_text("de e")
 
 
+def test_a_large_board_works_a_score_out_when_it_is_opened(tab, owner):
+    page = tab(owner)
+    page.goto("/blackboard")
+    words = " ".join(f"w{number}" for number in range(60))
+    page.get_by_label("Documents, one to a line").fill(f"Doc 1: bank {words}\nDoc 2: loan")
+    reads(page, "#first-vsm > details > summary > b", "0.128")  # 1 / √61
+    expect(page.locator(".ranked .arithmetic")).to_have_count(0)
+    page.locator("#first-vsm summary").click()
+    expect(page.locator("#first-vsm .arithmetic")).to_contain_text("inner product")
+    page.get_by_label("Query", exact=True).fill("bank w1")
+    expect(page.locator("#first-vsm .arithmetic summary .word")).to_have_text(["bank", "w1"])
+    expect(page.locator("#first-vsm .arithmetic")).to_be_visible()
+
+
 def test_a_student_asks_why_and_adds_a_related_term(tab, demo):
     page = tab()
     page.goto(f"/class/{ClassLink.objects.create(collection=demo, name='Tuesday').token}")

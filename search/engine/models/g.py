@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy import ndarray
+from numpy import ndarray, uint32, uint64
 
+from search.engine.jit import kernel
 from search.engine.matrix import Vector
-from search.engine.models.correlations import Correlations
+from search.engine.models.correlations import Correlations, holders
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,15 +24,45 @@ def minterms(correlations: Correlations) -> ndarray:
 
 def factor(correlations: Correlations) -> "csr_array":
     """K, terms by minterms: each row is a term's vector."""
-    k = _transposed_k(correlations)[minterms(correlations)].T.tocsr()
+    from scipy.sparse import csr_array, get_index_dtype
+
+    starts, terms, values = correlations.transposed_k
+    starts = starts.astype(get_index_dtype(maxval=len(terms)))  # or scipy would copy `terms`
+    shape = (len(starts) - 1, len(correlations.index.terms))
+    k = csr_array((values, terms, starts), shape)[minterms(correlations)].T.tocsr()
     k.eliminate_zeros()
     return k
 
 
 def block(correlations: Correlations, rows: ndarray, columns: ndarray) -> ndarray:
-    """G for some terms against some others, dense."""
-    chosen = _transposed_k(correlations)[:, np.concatenate((rows, columns))].astype(np.float64)
-    return (chosen[:, : len(rows)].T @ chosen[:, len(rows) :]).toarray()
+    """G for some distinct terms against some others, dense."""
+    index, result = correlations.index, np.zeros((len(rows), len(columns)))
+    places = np.full((len(index.terms), 2), -1, np.int32)
+    places[rows, 0], places[columns, 1] = np.arange(len(rows)), np.arange(len(columns))
+    reached = holders(index, rows) & holders(index, columns)
+    _add_products(*correlations.transposed_k, np.flatnonzero(reached), places, result)
+    return result
+
+
+@kernel
+def _add_products(
+    starts: ndarray, terms: ndarray, k: ndarray, reached: ndarray, places: ndarray, result: ndarray
+) -> None:
+    """Each reached minterm's part of K K'. `places` has each term's row and column, or -1."""
+    columns = np.empty(result.shape[1], np.int32)
+    factors = np.empty(len(columns))
+    for minterm in reached:
+        first, end, count = uint64(starts[minterm]), uint64(starts[minterm + 1]), 0
+        for cell in range(first, end):
+            column = places[uint32(terms[cell]), 1]
+            if column >= 0:
+                columns[count] = column
+                factors[count] = k[cell]
+                count += 1
+        for cell in range(first, end):
+            row = places[uint32(terms[cell]), 0]
+            for i in range(count if row >= 0 else 0):
+                result[row, columns[i]] += k[cell] * factors[i]
 
 
 def stripes(k: "csr_array") -> Iterator["csr_array"]:
@@ -50,11 +81,3 @@ def closest(correlations: Correlations, query: Vector, count: int, at_least: int
     if len(terms) > count:
         terms = terms[spread[terms] >= np.partition(spread[terms], -count)[-count]]
     return Vector(terms, spread[terms]).best(count)
-
-
-def _transposed_k(correlations: Correlations) -> "csr_array":
-    from scipy.sparse import csr_array, get_index_dtype
-
-    starts, terms, values = correlations.transposed_k
-    starts = starts.astype(get_index_dtype(maxval=len(terms)))  # or scipy would copy `terms`
-    return csr_array((values, terms, starts), (len(starts) - 1, len(correlations.index.terms)))

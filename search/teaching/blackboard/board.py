@@ -40,6 +40,7 @@ class Board:
         self.fields = BLANK | {name: formats.clean(str(sent[name])) for name in kept if sent[name]}
         if self.fields["method"] not in VECTOR_METHODS:
             self.fields["method"] = BLANK["method"]
+        self.opened = str(sent.get("opened", "")).split()  # the ranked documents being read
         self.has_weights = self.fields["mode"] == "weights"
         self.length = sum(
             len(text) + len(name) * (name not in BLANK) for name, text in self.fields.items()

@@ -1,5 +1,6 @@
 """Documents and weights, as people copy them from an exercise sheet."""
 
+import csv
 import re
 import unicodedata
 
@@ -11,8 +12,8 @@ from search.errors import Refusal
 # "d1: text", "Doc 2 = text", "3. text"; but not "3.5 million" or "1984 was".
 NUMBERED = re.compile(r"((?:[^\W\d]{1,10} ?)?\d{1,4})(?:\t|\s*[:=)]|\s*[.–—-](?=\s))\s*(.*)")
 NAMED = re.compile(r"([\w.-]{1,20})(?:\t|\s*[:=])\s*(.*)")
-DOCUMENT = r"(?i:d|doc[^\W\d]*|д|док[^\W\d]*)_?\d{1,4}"  # a name that can be nothing else
-BARE = re.compile(rf"({DOCUMENT})\s+(.*)")
+DOCUMENT = re.compile(r"(?i:d|doc[^\W\d]*|д|док[^\W\d]*)_?\d{1,4}")  # a name that is no term
+BARE = re.compile(rf"({DOCUMENT.pattern})\s+(.*)")
 BULLET = re.compile(r"^\s*[-–—*•·]\s+")
 NUMBER = r"(?:(?<![\w])[-−])?(?:\d+(?:[.,]\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d+)?"
 NAME = r"[^\W\d][\w·]*"
@@ -45,8 +46,9 @@ def inverted_file(text: str, analyzer: Analyzer) -> tuple[list[str], dict[str, d
     """The documents, in their natural order, and each term's weights by document."""
     text = unicodedata.normalize("NFKC", text)
     cells = _table(text) or _lists(text)
-    heads, others = (all(re.fullmatch(DOCUMENT, cell[side]) for cell in cells) for side in (0, 1))
-    if heads and not others:  # it was written by document
+    heads, others = {cell[0] for cell in cells}, {cell[1] for cell in cells}
+    if all(map(DOCUMENT.fullmatch, heads)) and not all(map(DOCUMENT.fullmatch, others)):
+        # It was written by document.
         cells = [(word, name, weight) for name, word, weight in cells]
     weights: dict[str, dict[str, float]] = {}
     spellings: dict[str, str] = {}
@@ -65,26 +67,39 @@ def inverted_file(text: str, analyzer: Analyzer) -> tuple[list[str], dict[str, d
 
 def _table(text: str) -> list[Cell]:
     """A matrix under a line of names, as a spreadsheet copies it. Empty if it is not one."""
-    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
-    separator = next((each for each in "\t;|" if lines and each in lines[0]), None)
-    header, *rows = [
-        [cell.strip(" :") for cell in line.strip("| ").split(separator)] for line in lines
-    ] or [[]]
-    has_corner = header[:1] == [""] or len(header) == max(map(len, rows), default=0)
-    columns = header[has_corner:]
-    if not rows or not all(re.fullmatch(NAME, name) for name in [*columns, *(r[0] for r in rows)]):
+    header, *rows = _cells(text) or [[]]
+    if not rows or not all(re.fullmatch(NAME, name) for name in header[not header[0] :]):
         return []
     figures = [["0" if cell in ("", "-", "–", "—") else cell for cell in row[1:]] for row in rows]
-    if not all(row and all(re.fullmatch(NUMBER, cell) for cell in row) for row in figures):
+    if not all(re.fullmatch(NAME, row[0]) for row in rows) or not all(
+        row and all(re.fullmatch(NUMBER, cell) for cell in row) for row in figures
+    ):
         return []
+    is_document = [bool(DOCUMENT.fullmatch(name)) for name in header]
+    # The first name is a corner's if the rows leave it over, or it is the only one of its kind.
+    has_corner = not is_document[0] and (any(is_document) or len(header) == max(map(len, rows)))
+    columns = header[has_corner or not header[0] :]
     for row in rows:
-        if len(row) != len(columns) + 1 or (has_corner and re.fullmatch(DOCUMENT, header[0])):
-            raise _misread(row[0])  # a weight is missing, and nothing says which
+        if len(row) != len(columns) + 1:
+            raise _misread(row[0])  # nothing says which weight is missing, or spare
     return [
         (row[0], column, _weight(figure))
         for row, written in zip(rows, figures, strict=True)
         for column, figure in zip(columns, written, strict=True)
     ]
+
+
+def _cells(text: str) -> list[list[str]]:
+    """Split as the first line is, and without the empty cells past its last name."""
+    lines = [line.strip("| ") for line in text.splitlines() if re.search(r"\w", line)]
+    separator = next((each for each in "\t;|," if lines and each in lines[0]), " ")
+    rows = [
+        [cell.strip(" :") for cell in row]
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    ]
+    while rows and all(len(row) > 1 and not row[-1] for row in rows):
+        rows = [row[:-1] for row in rows]
+    return rows
 
 
 def _lists(text: str) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -18,6 +19,7 @@ from search.teaching.formulas import equation
 
 Context = dict[str, Any]
 STOP_WORDS_SHOWN = 12
+POSTINGS_WORKED_AT_ONCE = 50
 
 
 def solve(board: Board) -> Context:
@@ -60,7 +62,7 @@ def solve(board: Board) -> Context:
         "analysed": analysed,
         "inverted": [vocabulary.entry(vsm.tf_idf, term) for term in range(len(terms))],
         "weights": drawing.matrix(terms, [*ids, "q"], np.vstack((weights, queries[0])).T),
-        "rankings": [_ranked(board, name, ranking) for name, ranking in first.items()],
+        "rankings": [_ranked(board, "first", *each) for each in first.items()],
         "gvsm": _gvsm(gvsm, terms),
         "iterations": _iterations(first["bim"], refined),
         "ending": _notices(refined),
@@ -85,21 +87,24 @@ def _notices(ranking: Ranking) -> list[object]:
     return [known[notice.name] for notice in ranking.notices]
 
 
-def _ranked(board: Board, model: str, ranking: Ranking) -> Context:
-    trees = [ranking.explain(id) for id in ranking.ids]
-    if board.has_weights:
-        trees = [_from_given_weights(tree) for tree in trees]
-    rows = zip(
-        ranking.ids,
-        ranking.scores,
-        drawing.bars(ranking.scores),
-        map(why.score, trees),
-        strict=True,
-    )
+def _ranked(board: Board, stage: str, model: str, ranking: Ranking) -> Context:
+    """All the arithmetic of a large board is megabytes, so there it waits to be opened."""
+    is_small = board.index.document_frequencies.sum() <= POSTINGS_WORKED_AT_ONCE
+    rows = []
+    for (id, score), bar in zip(ranking, drawing.bars(ranking.scores), strict=True):
+        anchor = f"{stage}-{model}-{quote(id, safe='')}"
+        is_open = anchor in board.opened
+        working = _working(board, ranking, id) if is_small or is_open else None
+        rows.append((id, score, bar, anchor, is_open, working))
     label = _(MODELS[model].label)
     if len(ranking.evidence.documents):
         label += f" · {_(ranking.method.label)}"
-    return {"model": model, "label": label, "rows": list(rows)}
+    return {"model": model, "label": label, "rows": rows}
+
+
+def _working(board: Board, ranking: Ranking, id: str) -> Context:
+    tree = ranking.explain(id)
+    return why.score(_from_given_weights(tree) if board.has_weights else tree)
 
 
 def _from_given_weights(node: Explanation) -> Explanation:
@@ -161,7 +166,7 @@ def _feedback(board: Board, rankings: dict[str, Ranking], terms: list[str]) -> C
         "parts": [(term, *row) for term, row in parts if any(row)],
         "notices": _notices(moved),
         "estimates": _estimates(bim, bim.origins(), bim.hits, bim.evidence.relevant),
-        "rankings": [_ranked(board, name, ranking) for name, ranking in rankings.items()],
+        "rankings": [_ranked(board, "fed", *each) for each in rankings.items()],
     }
 
 

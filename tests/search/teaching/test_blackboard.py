@@ -85,6 +85,7 @@ def test_each_analysis_step_can_be_switched(solved, read):
         "d1: título 0,125\nd2: eleitor 0,0625\nd10: título 1",
         "\td1\td2\td10\r\ntítulo\t0,125\t\t1\r\neleitor\t\t0,0625\t\r\n",
         "        d1    d2     d10\ntítulo  0.125 0      1\neleitor -     0.0625 0",
+        'term,d1,d2,d10,\n"título","0,125",0,1,\n"eleitor",0,0.0625,0,',
         "| doc | título | eleitor |\n|---|---|---|\n|d1|0.125|0|\n|d2|0|.0625|\n|d10|1|0|",
     ],
 )
@@ -125,6 +126,7 @@ def test_documents_are_read_as_people_paste_them(text, documents):
         ({"mode": "weights", "weights": "a d1 1 d2"}, "“d2” is out of place"),
         ({"mode": "weights", "weights": "d1 d2\na 1 2\nb 3"}, "“b” is out of place"),
         ({"mode": "weights", "weights": "d1 d2\na 1\nb 3"}, "“a” is out of place"),
+        ({"mode": "weights", "weights": "term,d1,d2\na,0,5,1"}, "“a” is out of place"),
         ({"mode": "weights", "weights": "a d1 1 d1 2"}, "two weights"),
         ({"mode": "weights", "weights": "a d1 1", "query": "a 1 b"}, "“b” has no weight"),
     ],
