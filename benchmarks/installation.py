@@ -72,6 +72,7 @@ class Browser:
     def __init__(self, port: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         self.cookies: dict[str, str] = {}
+        self.headers: dict[str, str] = {}
         self.path = self.page = ""
 
     def get(self, path: str) -> str:
@@ -82,9 +83,9 @@ class Browser:
         headers |= {"HX-Request": "true"} if htmx else {}
         return self._send("POST", path, urlencode(fields, True), headers)
 
-    def judge(self, session: str, document: str, grade: int) -> str:
+    def judge(self, session: str, document: str, grade: int, key: str = "") -> str:
         """Gives the key of the judgment, once the server has acknowledged it."""
-        key = uuid.uuid4().hex
+        key = key or uuid.uuid4().hex
         action = {"key": key, "round": 1, "kind": "judge", "subject": document, "mark": grade}
         self._send(
             "POST", f"{session}/record", json.dumps([action]), {"Content-Type": "application/json"}
@@ -98,10 +99,14 @@ class Browser:
         return re.findall(r'class="result"[^>]* data-document="([^"]+)"', self.page)
 
     def _send(self, method: str, path: str, body: str | None, headers: dict[str, str]) -> str:
-        headers = headers | {
-            "Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items()),
-            "X-CSRFToken": self.cookies.get("irlab_csrf", ""),
-        }
+        headers = (
+            self.headers
+            | headers
+            | {
+                "Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items()),
+                "X-CSRFToken": self.cookies.get("irlab_csrf", ""),
+            }
+        )
         self.connection.request(method, path, body and body.encode(), headers)
         response = self.connection.getresponse()
         text = response.read().decode(errors="replace")

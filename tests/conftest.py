@@ -14,7 +14,7 @@ from hypothesis import settings
 from search import jobs
 from search.corpus.importing import Files, start_import
 from search.models import Collection, Job, User
-from tests.processes import ROOT, Server, eventually, missing, on_test_database
+from tests.processes import ROOT, Server, eventually, is_idle, missing, on_test_database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -130,7 +130,7 @@ def site(_servers, transactional_db):
     if not _servers:
         _servers.append(Server(on_test_database(), "--no-demo"))
     yield _servers[0].url
-    eventually(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists())
+    eventually(is_idle)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import connection
 
+from search.models import Job
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -20,12 +23,21 @@ def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
+
+
+def is_idle():
+    return not Job.objects.filter(state__in=Job.ACTIVE).exists()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def on_test_database():
@@ -58,7 +70,8 @@ class Server:
         self.process = subprocess.Popen(
             command("serve", "--port", port, *options), env=env, stdout=subprocess.PIPE, text=True
         )
-        self.url = re.search(r"http://[\d.:]+", self.process.stdout.readline())[0]
+        self.url = re.search(r"https?://[\w.:]+", self.process.stdout.readline())[0]
+        self.port = port or urlsplit(self.url).port
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)

@@ -11,6 +11,7 @@ from django.conf import settings
 from filelock import FileLock
 
 from search import __version__
+from search.disk import require_room
 from search.engine.derived import Arrays, open_arrays, save_arrays
 from search.models import IndexVersion
 
@@ -44,6 +45,7 @@ class Cache:
             with FileLock(self.folder / "lock"):
                 if not self.get(key):
                     shutil.rmtree(folder, ignore_errors=True)
+                    require_room(self.folder, sum(array.nbytes for array in arrays.values()))
                     save_arrays(arrays, folder)
                     seal = {path.name: _stamp(path) for path in folder.iterdir()}
                     (folder / "seal").write_text(json.dumps(seal))

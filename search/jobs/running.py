@@ -16,6 +16,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
+from search.disk import require_room
 from search.errors import Refusal
 from search.jobs.kinds import KINDS, abandon, send_next
 from search.models import Job
@@ -56,6 +57,7 @@ class Run:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A short transaction that only the job's latest attempt can make."""
+        require_room(settings.HOME)
         with transaction.atomic():
             self._update()
             yield
@@ -68,7 +70,8 @@ class Run:
     def export(self, name: str, content: IO[bytes]) -> dict[str, Any]:
         """Store a file for the job's owner to download. Return this as the job's result."""
         path = f"exports/{uuid.uuid4().hex}/{default_storage.get_valid_name(name)}"
-        return {"file": default_storage.save(path, File(content))}
+        require_room(settings.HOME, (file := File(content)).size)
+        return {"file": default_storage.save(path, file)}
 
     def _update(self, **fields: Any) -> None:
         if not self.row.update(heartbeat=timezone.now(), **fields):
