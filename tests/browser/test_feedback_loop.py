@@ -114,3 +114,20 @@ def test_a_judgment_is_unsaved_until_the_connection_is_back(tab, owner, demo, re
     page.evaluate("localStorage.clear()")
     expect(page).to_have_url(re.compile("/rounds/2$"))
     assert Judgment.objects.count() == len(Round.objects.latest("pk").judgments) == 1
+
+
+def test_judging_moves_no_button(tab, owner, demo):
+    page = tab(owner)
+    search(page, demo, "bank")
+
+    def places():
+        return page.locator(".result button").evaluate_all(
+            "all => all.map(b => [b.offsetLeft, b.offsetWidth, b.closest('li').offsetTop])"
+        )
+
+    for done, width in enumerate((1280, 390), 1):
+        page.set_viewport_size({"width": width, "height": 800})
+        before = places()
+        page.keyboard.type("1")
+        expect(page.locator(".saved:visible")).to_have_count(done)
+        assert places() == before

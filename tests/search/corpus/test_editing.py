@@ -139,3 +139,10 @@ def test_a_teammate_sees_and_only_the_owner_changes(at, small, outsider, client_
     fields = {"id": "x", "text": "x", "query": "x", "language": "es"}
     assert {client.post(at(path), fields).status_code for path in CHANGES} == {404}
     assert contents() == before
+
+
+def test_the_list_says_what_each_collection_holds(web, small, load):
+    load({"a": "otter"}, "bare")
+    page = web.get("/").text
+    assert "2 topics · 2 judgments" in page
+    assert page.count("No topics") == 1
