@@ -23,7 +23,8 @@ class Text(forms.CharField):
     def __init__(self, rows: int = 0, **options: Any) -> None:
         widget = forms.Textarea({"rows": rows}) if rows else None
         defaults = {"required": False, "max_length": 50_000 if rows else 100, "widget": widget}
-        super().__init__(**defaults | options)
+        options = defaults | options
+        super().__init__(**options)
 
     def to_python(self, value: Any) -> str:
         return formats.clean(super().to_python(value) or "")

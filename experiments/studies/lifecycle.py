@@ -133,7 +133,7 @@ def prepare(study: Study, *, launching: bool = False) -> Study:
         now.version, now.topic_set = version, topic_set or store_topics(study.collection, topics)
         if is_new_pool:
             now.pool.all().delete()
-            PoolItem.objects.bulk_create(PoolItem(None, now.pk, *item) for item in pool)
+            PoolItem.objects.bulk_create(PoolItem(study=now, topic=t, document=d) for t, d in pool)
         if launching:
             now.state, now.launched = State.OPEN, timezone.now()
             now.qrel_set_id = now.qrel_set_id or study.collection.qrel_set_id

@@ -36,8 +36,9 @@ def by_topic(design: Design, label: str, observed: Sequence[Observation], suffix
             own = [each for each in observed if each.condition == condition.name]
             cells = [_estimate([x.value for x in own if x.topic == id]) for id in design.topics]
             means, margins = zip(*cells, strict=True)
-            style = charts.line(at) | {"label": condition.name, "linestyle": "", "capsize": 3}
-            axes.errorbar(places + (at - (count - 1) / 2) * 0.5 / count, means, margins, **style)
+            beside = places + (at - (count - 1) / 2) * 0.5 / count
+            style = charts.line(at)
+            axes.errorbar(beside, means, margins, label=condition.name, ls="", capsize=3, **style)
         axes.set_xticks(places, [charts.label(id, 12) for id in design.topics])
         charts.legend(axes)
         return charts.save(axes, suffix)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def verify(study: Study, report: Callable[[str, float], None]) -> Verification:
     return Verification(rankings, differences)
 
 
-def _faults(round: Round, searcher: Searcher, made: set[tuple[object, ...]]) -> Iterator[str]:
+def _faults(round: Round, searcher: Searcher, made: Container[object]) -> Iterator[str]:
     if round.system != searcher.system.as_dict():
         yield f"it was not ranked by its condition's system, {searcher.system}"
     for judgment in round.judgments:

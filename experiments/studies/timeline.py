@@ -33,8 +33,8 @@ def timelines(tasks: Sequence[Task]) -> Iterator[tuple[Task, list[Happening]]]:
     for session, each in rounds.items():
         found[session] += _of_rounds(each)
     events = Event.objects.filter(**own).order_by("pk")
-    for session, *event in events.values_list("session", "created", "round", "kind", "subject"):
-        found[session].append(Happening(*event))
+    for event in events.values_list("session", "created", "round", "kind", "subject"):
+        found[event[0]].append(Happening(*event[1:]))
     judgments = Judgment.objects.filter(**own).order_by("pk")
     for session, time, number, document, state, grade in judgments.values_list(
         "session", "created", "round", "document", "state", "grade"
@@ -53,7 +53,8 @@ def timelines(tasks: Sequence[Task]) -> Iterator[tuple[Task, list[Happening]]]:
 
 
 def _of_rounds(rounds: list[list]) -> Iterator[Happening]:
-    typed, before = None, [[], []]
+    typed = None
+    before: list[list[str]] = [[], []]
     for time, number, query, edits in rounds:
         yield Happening(time, number, "refine" if query == typed else "query", query)
         for kind, now, then in zip(("accept", "strike"), edits, before, strict=True):

@@ -201,7 +201,7 @@ def rearrange(request: HttpRequest, study: Study, part: str, number: int) -> Htt
         items.pop(number - 1)
         if "up" in request.POST:
             items.insert(max(number - 2, 0), item)
-    return _save(study, **{part: items})
+    return _save(study, None, **{part: items})
 
 
 def _item(items: Sequence[Any], number: int) -> Any:

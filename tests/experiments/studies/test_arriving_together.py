@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+import pytest
+
 from experiments.studies.models import Assessment, Participant
 
 
@@ -20,15 +22,17 @@ def arrive_together(url, count, forms):
         for _ in range(forms):
             fields = re.findall(r'"hidden" name="(\w+)" value="([^"]*)"', response.read().decode())
             barrier.wait()
-            response = browser.open(response.url, urlencode(fields).encode())
+            response = browser.open(response.url, urlencode([*fields, ("answer-age", 30)]).encode())
         response.close()
 
     with ThreadPoolExecutor(count) as threads:
         list(threads.map(arrive, range(count)))
 
 
-def test_24_simultaneous_arrivals_are_balanced(site, launch):
-    arrive_together(site + launch(topics=["2", "3", "4", "7"]).link, 24, forms=1)
+@pytest.mark.parametrize("screening", [0, 1])
+def test_24_simultaneous_arrivals_are_balanced(site, launch, example, screening):
+    study = launch(topics=example["topics"], questions=example["questions"][:screening])
+    arrive_together(site + study.link, 24, forms=1 + screening)
     people = Participant.objects.all()
     assert Counter(each.sequence for each in people) == dict.fromkeys(range(1, 9), 3)
     assert sorted(each.number for each in people) == list(range(1, 25))
