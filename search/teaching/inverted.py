@@ -15,7 +15,7 @@ from search.models import Collection
 from search.teaching import columns, drawing
 
 PAGE_SIZE = 50
-POSTINGS_SHOWN = 4
+POSTINGS_SHOWN = 3
 ANALYSED = 2000  # characters
 
 

@@ -42,3 +42,21 @@ board?.addEventListener(
   ({ target }) => target.matches(".ranked[open]:not(:has(.arithmetic))") && htmx.trigger(board, "input"),
   true,
 );
+
+// Paper cannot scroll, so a wide matrix is printed in strips, each with the rows' names.
+const STRIP = 8;
+addEventListener("beforeprint", () => {
+  for (const matrix of document.querySelectorAll("#board .matrix")) {
+    const count = Math.ceil(matrix.querySelectorAll("thead th").length / STRIP);
+    if (count > 1) matrix.after(...Array.from({ length: count }, (_, number) => strip(matrix, 1 + number * STRIP)));
+  }
+});
+addEventListener("afterprint", () => document.querySelectorAll(".strip").forEach((each) => each.remove()));
+
+function strip(matrix, first) {
+  const copy = matrix.cloneNode(true);
+  copy.classList.add("strip");
+  for (const row of copy.querySelectorAll("tr"))
+    row.replaceChildren(row.cells[0], ...[...row.cells].slice(first, first + STRIP));
+  return copy;
+}

@@ -118,6 +118,13 @@ def test_a_large_board_works_a_score_out_when_it_is_opened(tab, owner):
     expect(page.locator("#first-vsm .arithmetic summary .word")).to_have_text(["bank", "w1"])
     expect(page.locator("#first-vsm .arithmetic")).to_be_visible()
 
+    # On paper, G's 62 columns are all there, and none runs off the page.
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("#g thead th:visible")).to_have_count(62)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
 
 def test_a_student_asks_why_and_adds_a_related_term(tab, demo):
     page = tab()

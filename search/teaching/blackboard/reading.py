@@ -80,12 +80,12 @@ def _table(text: str) -> list[Cell]:
     has_corner = not is_document[0] and (any(is_document) or len(header) == max(map(len, rows)))
     columns = header[has_corner or not header[0] :]
     for row in rows:
-        if len(row) != len(columns) + 1:
+        if len(row) <= len(columns) or any(row[len(columns) + 1 :]):
             raise _misread(row[0])  # nothing says which weight is missing, or spare
     return [
         (row[0], column, _weight(figure))
         for row, written in zip(rows, figures, strict=True)
-        for column, figure in zip(columns, written, strict=True)
+        for column, figure in zip(columns, written, strict=False)
     ]
 
 

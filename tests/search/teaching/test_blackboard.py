@@ -86,6 +86,7 @@ def test_each_analysis_step_can_be_switched(solved, read):
         "\td1\td2\td10\r\ntítulo\t0,125\t\t1\r\neleitor\t\t0,0625\t\r\n",
         "        d1    d2     d10\ntítulo  0.125 0      1\neleitor -     0.0625 0",
         'term,d1,d2,d10,\n"título","0,125",0,1,\n"eleitor",0,0.0625,0,',
+        "term;d1;d2;d10\ntítulo;0,125;0;1;\neleitor;0;0,0625;0;",
         "| doc | título | eleitor |\n|---|---|---|\n|d1|0.125|0|\n|d2|0|.0625|\n|d10|1|0|",
     ],
 )

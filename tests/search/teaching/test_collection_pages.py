@@ -24,7 +24,7 @@ def test_only_those_who_see_a_collection_see_its_pages(river, web, outsider, cli
 def test_the_inverted_file_has_n_idf_and_weights(river, web, read):
     url = f"/collections/{river.pk}/terms"
     assert read(web.get(url), "tbody tr")[:2] == [
-        "river 4 0.243 d1 0.243 d2 0.0810 d5 0.243 d7 0.122",
+        "river 4 0.243 d1 0.243 d2 0.0810 d5 0.243 …",
         "bank 3 0.368 d1 0.184 d2 0.368 d3 0.368",
     ]
     assert read(web.get(url, {"find": "B", "order": "term"}), "td a") == ["bank", "boat"]
