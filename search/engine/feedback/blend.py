@@ -16,14 +16,17 @@ from search.engine.explanation import Explanation, fact, sum_of
 from search.engine.feedback import latent
 from search.engine.feedback.base import Evidence, terms_parameter
 from search.engine.feedback.neighbours import neighbour_means
+from search.engine.feedback.profiles import profiles
 from search.engine.feedback.vector import Rocchio
-from search.engine.matrix import Vector
+from search.engine.jit import kernel
+from search.engine.matrix import Vector, total
+from search.engine.models.bm25 import BM25
 from search.engine.parameters import Parameter, Settings
 from search.engine.scoring import Hits
 
 NEIGHBOURS = 10
 PSEUDO_TRUST = 0.5  # what a document that is only assumed relevant counts for
-ABOVE_BEST = 0.5  # how far a relevant document leads the best unjudged, as that leads the mean
+SHARPNESS = 0.5  # of the soft maximum over neighbours, per standard deviation; 0 is their mean
 
 
 class Gains(NamedTuple):
@@ -37,16 +40,17 @@ class Blend(Rocchio):
     label = "Blend"
     models = ("bm25",)
     factors = (1.0, 2.5, 1.8)
+    model: BM25
 
     @classmethod
     def parameters(cls, model: str) -> tuple[Parameter, ...]:
         return (
             *(each for each in super().parameters(model) if each.name != "terms"),
             terms_parameter(100),
-            Parameter("subject", 2.0, "The weight of closeness in the latent space"),
+            Parameter("subject", 2.5, "The weight of closeness in the latent space"),
             Parameter("neighbours", 1.0, "The weight of the scores of similar documents"),
             Parameter("rerank", 300, "How many unjudged documents to re-rank", low=1, high=2000),
-            Parameter("dimensions", 128, "The size of the latent space", low=1, high=512),
+            Parameter("dimensions", 256, "The size of the latent space", low=1, high=512),
             Parameter("seed", 0, "Fixes the latent space's sample and start", high=999_999),
         )
 
@@ -70,6 +74,15 @@ class Blend(Rocchio):
         # Non-relevant documents are near misses. They tell most where relevant ones give contrast.
         return own, towards.times(trust), away.times((r + 1) / (r + 4))
 
+    def pull(self, documents: ndarray, factor: float) -> Vector:
+        if not len(documents):
+            return Vector(documents, np.zeros(0))
+        (starts, terms, weights), lengths = profiles(self.index, self.model.idf, documents)
+        # A few words are weak evidence, yet scaling to length 1 makes each of them heavy.
+        says = np.sqrt(lengths)
+        says *= factor * self.share(len(says)) * len(says) / says.sum()
+        return total(Vector(terms, weights * says.repeat(starts[1:] - starts[:-1])))
+
     def share(self, documents: int) -> float:
         """A mean that is drawn towards 0, so that a few judgments move the query less than many."""
         return 1 / (documents + 2)
@@ -80,7 +93,8 @@ class Blend(Rocchio):
         # `exclude` is applied last, so that hiding a document changes no other's score.
         hits, gains = self.signals(query, evidence, top + len(exclude))
         scores = (hits.scores + gains.subject + gains.neighbours).astype(np.float32)
-        order = np.lexsort((hits.documents, -scores))
+        # By score, then by document. Floats of one sign sort as their bits do.
+        order = (hits.documents - (scores.view(np.int32).astype(np.int64) << 32)).argsort()
         if len(exclude):
             order = order[~np.isin(hits.documents[order], exclude)]
         return Hits(hits.documents[order[:top]], scores[order[:top]])
@@ -104,30 +118,56 @@ class Blend(Rocchio):
         depth = max(depth, rerank + len(evidence.documents))
         hits = self.model.rank(query, min(depth, len(self.index)))
         gains = Gains(*np.zeros((2, len(hits.documents))))
-        at = evidence.documents.searchsorted(hits.documents).clip(max=len(evidence.documents) - 1)
-        judged = evidence.documents[at] == hits.documents
-        # Judged documents have room of their own, so the head does not run out as rounds go by.
-        judged_head = np.flatnonzero(judged[: rerank + len(evidence.documents)])[:rerank]
-        head = np.concatenate((judged_head, np.flatnonzero(~judged)[:rerank]))
+        judged, grades, unjudged = _head(
+            hits.documents, evidence.documents, evidence.grades, rerank
+        )
+        head = np.concatenate((judged, unjudged))
         if not len(head):
             return hits, gains
 
-        relevant = judged[head] & (evidence.grades[at[head]] >= 1)
-        rejected = judged[head] & ~relevant
         # Judged documents made the query and score far above the rest, so they set no scale.
-        typical = slice(len(judged_head) if len(head) > len(judged_head) else 0, None)
-        vectors = latent.unit_rows(self.model, hits.documents[head])
+        typical = slice(len(judged) if len(unjudged) else 0, None)
+        vectors, _ = profiles(self.index, self.model.idf, hits.documents[head])
         scores = hits.scores[head].astype(np.float64)
 
         cosines, represented = self.space.affinities(query, vectors)
         # A query of rare words is barely in the space, and its cosines there are mostly noise.
-        scale = scores[typical].std() / max(cosines[typical].std(), 1e-3)
-        subject = self.settings["subject"] * represented * scale * (cosines - cosines.min())
+        scale = represented * _spread(scores[typical]) / max(_spread(cosines[typical]), 1e-3)
+        subject = self.settings["subject"] * scale * (cosines - cosines.min())
         scores += subject
 
         # What a judged document passes to its neighbours comes from its judgment, not its score.
         mean, best = scores[typical].mean(), scores[typical].max()
-        scores[relevant], scores[rejected] = best + ABOVE_BEST * (best - mean), mean
-        neighbours = self.settings["neighbours"] * neighbour_means(vectors, scores, NEIGHBOURS)
-        gains.subject[head], gains.neighbours[head] = subject * ~rejected, neighbours * ~rejected
+        rate = SHARPNESS / (_spread(scores[typical]) or 1)
+        scores[: len(judged)] = np.where(grades >= 1, best, mean)
+        # One strong neighbour says more than several weak ones: a soft maximum, not a mean.
+        means = neighbour_means(vectors, np.exp(rate * (scores - best)), NEIGHBOURS)
+        neighbours = self.settings["neighbours"] * (best + np.log(means) / rate)
+
+        gains.subject[head], gains.neighbours[head] = subject, neighbours
+        rejected = judged[grades < 1]
+        gains.subject[rejected] = gains.neighbours[rejected] = 0
         return hits, gains
+
+
+@kernel
+def _head(ranked: ndarray, judged: ndarray, grades: ndarray, size: int) -> tuple:
+    """Places of the judged near the top, their grades, and places of the best `size` unjudged.
+
+    The judged have room of their own, so the head does not run out as rounds go by.
+    """
+    seen, given, unseen = np.empty(size, np.int64), np.empty(size), np.empty(size, np.int64)
+    old = new = 0
+    for place, document in enumerate(ranked[: size + len(judged)]):
+        at = min(np.searchsorted(judged, document), len(judged) - 1)
+        if judged[at] != document and new < size:
+            unseen[new], new = place, new + 1
+        elif judged[at] == document and old < size:
+            seen[old], given[old], old = place, grades[at], old + 1
+    return seen[:old], given[:old], unseen[:new]
+
+
+@kernel
+def _spread(values: ndarray) -> float:
+    """The standard deviation, without the overhead that numpy's has on so few values."""
+    return values.std()

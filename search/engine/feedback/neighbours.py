@@ -6,6 +6,9 @@ from numpy import ndarray, uint32, uint64
 from search.engine.jit import kernel
 from search.engine.matrix import Matrix
 
+LANES = 32  # the matrix is padded to whole steps of the vectorised loops; a multiple of 4
+COMMON = 48  # holders of a term, above which adding whole rows beats visiting each pair
+
 
 def neighbour_means(documents: Matrix, values: ndarray, count: int) -> ndarray:
     """For each unit vector, the mean value of its neighbours, weighted by their squared cosine.
@@ -13,33 +16,47 @@ def neighbour_means(documents: Matrix, values: ndarray, count: int) -> ndarray:
     Each document links to its `count` nearest, and any that tie with the last. A link counts at
     both its ends. A document that shares no term with another keeps its own value.
     """
-    by_term = documents.transposed(int(documents.columns.max()) + 1)
-    cosines = _cosines(*documents, *by_term)
+    starts, terms, weights = documents
+    by_term = Matrix(starts, _renumbered(terms), weights).transposed(len(terms))
+    cosines = _cosines(*by_term, len(values))
     # Floats of one sign sort as their bits do, and comparisons of integers vectorise.
     cutoffs = _cutoffs(cosines.view(np.int32), count).view(np.float32)
     return _means(cosines, cutoffs, values)
 
 
 @kernel
-def _cosines(
-    starts: ndarray,
-    terms: ndarray,
-    weights: ndarray,
-    term_starts: ndarray,
-    holders: ndarray,
-    held: ndarray,
-) -> ndarray:
+def _renumbered(terms: ndarray) -> ndarray:
+    """Each term as the place of its last use, so that no work grows with the vocabulary."""
+    last, numbers = np.empty(terms.max() + 1, np.int32), np.empty_like(terms)
+    for cell in range(len(terms)):
+        last[uint32(terms[cell])] = cell
+    for cell in range(len(terms)):
+        numbers[cell] = last[uint32(terms[cell])]
+    return numbers
+
+
+@kernel
+def _cosines(starts: ndarray, holders: ndarray, held: ndarray, size: int) -> ndarray:
     """Of every pair, with 0 on the diagonal. Only pairs that share a term cost anything."""
-    cosines = np.zeros((len(starts) - 1, len(starts) - 1), np.float32)
-    for document in range(len(cosines)):
-        row = cosines[document]
-        for cell in range(starts[document], starts[document + 1]):
-            other, weight = uint64(term_starts[terms[cell]]), weights[cell]
-            while holders[other] < document:  # ends at the document itself
-                row[uint32(holders[other])] += weight * held[other]
-                other += uint64(1)
-        for earlier in range(document):
-            cosines[earlier, document] = row[earlier]
+    width = -(-size // LANES) * LANES
+    cosines = np.zeros((width, width), np.float32)
+    for term in range(len(starts) - 1):
+        first, end = uint64(starts[term]), uint64(starts[term + 1])
+        if end - first > COMMON:
+            dense = np.zeros(width, np.float32)
+            for cell in range(first, end):
+                document, weight = uint32(holders[cell]), held[cell]
+                for other in range(document // LANES * LANES + LANES):
+                    cosines[document, other] += weight * dense[other]
+                dense[document] = weight
+        else:
+            for cell in range(first + uint64(1), end):
+                document, weight = uint32(holders[cell]), held[cell]
+                for earlier in range(first, cell):
+                    cosines[document, uint32(holders[earlier])] += weight * held[earlier]
+    for row in range(size):
+        for later in range(uint32(row), uint32(size)):
+            cosines[row, later] = cosines[later, row]
     return cosines
 
 
@@ -50,19 +67,21 @@ def _cutoffs(cosines: ndarray, count: int) -> ndarray:
     It does more comparisons than sorting each in turn, but has no branches.
     """
     largest = np.zeros((count, len(cosines)), cosines.dtype)
-    for row in cosines:
-        falling = row.copy()
+    for first in range(0, len(cosines), 4):
+        falling = cosines[first : first + 4].copy()
         for level in range(count):
-            held = largest[level]
-            for column in range(len(falling)):
-                new, old = falling[column], held[column]
-                held[column], falling[column] = max(new, old), min(new, old)
+            for column in range(len(cosines)):
+                held = largest[level, column]
+                for row in range(4):
+                    new = falling[row, column]
+                    held, falling[row, column] = max(new, held), min(new, held)
+                largest[level, column] = held
     return largest[count - 1]
 
 
 @kernel
 def _means(cosines: ndarray, cutoffs: ndarray, values: ndarray) -> ndarray:
-    sums, weights = np.zeros(len(values)), np.zeros(len(values))
+    sums, weights = np.zeros(len(cutoffs)), np.zeros(len(cutoffs))
     for document in range(len(values)):
         row, cutoff, value = cosines[document], cutoffs[document], values[document]
         for other in range(len(row)):
@@ -71,4 +90,6 @@ def _means(cosines: ndarray, cutoffs: ndarray, values: ndarray) -> ndarray:
             weight = ends * cosine * cosine
             sums[other] += weight * value
             weights[other] += weight
-    return np.where(weights > 0, sums / weights, values)
+    for document, value in enumerate(values):
+        sums[document] = sums[document] / weights[document] if weights[document] else value
+    return sums[: len(values)]

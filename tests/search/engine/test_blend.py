@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from experiments.evaluation import Trial, compare, simulate
 from search.engine import Index, Searcher, System
-from search.engine.feedback import latent
+from search.engine.feedback import blend, latent
 from search.engine.feedback.neighbours import neighbour_means
+from search.engine.feedback.profiles import profiles
 from search.formats import Dataset
 
 JUDGMENTS = {"d0": 1, "d5": 1, "d1": 0, "d2": 0}
@@ -47,6 +48,13 @@ def test_each_signal_finds_more_of_the_theme(index):
         return count
 
     assert found(subject=0, neighbours=0) < min(found(subject=0), found(neighbours=0))
+
+
+def test_strong_neighbours_count_for_more_than_in_a_mean(index, monkeypatch):
+    soft = dict(Searcher(index).search("w1 w2", JUDGMENTS, exclude=JUDGMENTS, top=200))
+    monkeypatch.setattr(blend, "SHARPNESS", 1e-6)
+    plain = dict(Searcher(index).search("w1 w2", JUDGMENTS, exclude=JUDGMENTS, top=200))
+    assert all(soft[id] > plain[id] for id in plain)
 
 
 def test_beats_rm3_on_a_real_collection(shared):
@@ -115,14 +123,34 @@ def test_scores_are_finite_on_tiny_collections(texts, judgments, query):
     assert set(ranking.ids) == holders
 
 
-def test_the_projection_is_the_truncated_svd(index):
-    stored = latent.recipe(5, 0).build(index)
-    places, terms, weights = Searcher(index).model.unit_vectors(np.arange(len(index)))
-    matrix = np.zeros((len(index), len(stored["axes"])))
-    matrix[places, stored["rows"][terms]] = weights
-    exact = np.linalg.svd(matrix, compute_uv=False)[:5]
-    assert np.linalg.norm(matrix @ stored["axes"], axis=0) == pytest.approx(exact, rel=0.01)
-    assert stored["axes"].T @ stored["axes"] == pytest.approx(np.eye(5), abs=1e-4)
+def dense_profiles(index):
+    places, terms, counts = index.by_document.cells(np.arange(len(index)))
+    dense = np.zeros((len(index), len(index.terms)))
+    dense[places, terms] = np.sqrt(counts) * Searcher(index).model.idf[terms]
+    return dense / np.linalg.norm(dense, axis=1, keepdims=True)
+
+
+def dense_axes(stored):
+    return stored["axes"][stored["rows"]] * stored["units"][:, None]
+
+
+def test_the_space_is_the_truncated_svd_fading_out(index):
+    axes, matrix = dense_axes(latent.recipe(10, 0).build(index)), dense_profiles(index)
+    assert axes.T @ axes == pytest.approx(np.diag(np.arange(10, 0, -1) / 10), abs=0.01)
+    strengths = np.linalg.norm(matrix @ axes, axis=0) / np.linalg.norm(axes, axis=0)
+    assert strengths[:5] == pytest.approx(np.linalg.svd(matrix, compute_uv=False)[:5], rel=0.03)
+
+
+def test_affinities_match_a_dense_computation(index, monkeypatch):
+    monkeypatch.setattr(latent, "MOST_TERMS", 40)  # so that some terms are outside the space
+    stored, query = latent.recipe(10, 0).build(index), index.count("w1 w2 w2 w30 w41")
+    vectors, _ = profiles(index, Searcher(index).model.idf, np.arange(len(index)))
+    cosines, represented = latent.LatentSpace(stored).affinities(query, vectors)
+    points = dense_profiles(index) @ dense_axes(stored)
+    target = query.unit().dense(len(index.terms)) @ dense_axes(stored)
+    lengths = np.linalg.norm(points, axis=1) * np.linalg.norm(target)
+    assert cosines == pytest.approx(points @ target / lengths, abs=1e-5)
+    assert represented == pytest.approx(target @ target, rel=1e-5)
 
 
 def test_a_sampled_projection_is_bounded_and_repeats_under_its_seed(index, monkeypatch):
@@ -134,14 +162,24 @@ def test_a_sampled_projection_is_bounded_and_repeats_under_its_seed(index, monke
     assert not np.array_equal(first, other)
 
 
-def test_neighbour_means_match_a_dense_computation(index):
-    model, documents = Searcher(index).model, np.arange(40)
-    places, terms, weights = model.unit_vectors(documents)
-    dense = np.zeros((40, len(index.terms)))
-    dense[places, terms] = weights
-    cosines = dense @ dense.T - np.eye(40)
+@pytest.mark.parametrize("size", [5, 40, 199])
+def test_neighbour_means_match_a_dense_computation(size):
+    # Every other document shares one more word, since common terms take a path of their own.
+    index = Index.build(
+        (id, text + " common" * (n % 2)) for n, (id, text) in enumerate(themed_documents())
+    )
+    dense = dense_profiles(index)[:size]
+    cosines = dense @ dense.T - np.eye(size)
     links = np.where(cosines >= np.sort(cosines)[:, [-3]], cosines**2, 0)
     links += links.T
-    values = np.random.default_rng(0).random(40)
-    means = neighbour_means(latent.unit_rows(model, documents), values, 3)
+    values = np.random.default_rng(0).random(size)
+    vectors, _ = profiles(index, Searcher(index).model.idf, np.arange(size))
+    means = neighbour_means(vectors, values, 3)
     assert means == pytest.approx(links @ values / links.sum(axis=1), rel=1e-5)
+
+
+def test_a_relevant_document_of_a_few_words_has_less_say_than_a_full_one():
+    index = Index.build([("short", "car"), ("full", "cat jungle prey night"), ("other", "zoo")])
+    query = Searcher(index).search("zoo", {"short": 1, "full": 1}).query
+    full = math.hypot(*(query[term] for term in query.keys() - {"car", "zoo"}))
+    assert full / query["car"] == pytest.approx(math.sqrt(2))
