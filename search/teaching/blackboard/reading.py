@@ -97,6 +97,8 @@ def _cells(text: str) -> list[list[str]]:
         [cell.strip(" :") for cell in row]
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
     ]
+    if separator == "\t":  # a text's last tabs are trimmed, and they stood for empty cells
+        rows[-1] += [""] * (max(map(len, rows)) - len(rows[-1]))
     while rows and all(len(row) > 1 and not row[-1] for row in rows):
         rows = [row[:-1] for row in rows]
     return rows

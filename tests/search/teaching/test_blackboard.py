@@ -83,7 +83,7 @@ def test_each_analysis_step_can_be_switched(solved, read):
         "título -> (d1,0,125) (d10,1)\neleitor → (d2, .0625)",
         "ti\u0301tulo\td1=1.25e-1\td10=1\neleitor\td1=0\td2=0,0625",
         "d1: título 0,125\nd2: eleitor 0,0625\nd10: título 1",
-        "\td1\td2\td10\r\ntítulo\t0,125\t\t1\r\neleitor\t\t0,0625\t\r\n",
+        "\td1\td2\td10\r\ntítulo\t0,125\t\t1\r\neleitor\t\t0,0625",
         "        d1    d2     d10\ntítulo  0.125 0      1\neleitor -     0.0625 0",
         'term,d1,d2,d10,\n"título","0,125",0,1,\n"eleitor",0,0.0625,0,',
         "term;d1;d2;d10\ntítulo;0,125;0;1;\neleitor;0;0,0625;0;",
