@@ -115,6 +115,8 @@ def _replace_tables(archive: zipfile.ZipFile, migrations: list[tuple[str, str]])
     MigrationRecorder(connection).flush()
     state = MigrationExecutor(connection).migrate(migrations)
     models = state.apps.get_models(include_auto_created=True)
+    if connection.vendor == "postgresql":  # adding a foreign key made it immediate
+        connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
     for model in models:
         with archive.open(_entry(model)) as file:
             _insert_rows(model, file)
