@@ -4,8 +4,8 @@ Each stores its result and ends in one transaction, so a crash repeats that job 
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
@@ -17,11 +17,9 @@ from experiments.report import building, prose
 from experiments.run_files import documents_in, respelt
 from search import jobs
 from search.errors import Refusal
-from search.indexing import NotReady, open_index, searcher_for
+from search.indexing import open_index, searcher_for, when_ready
 from search.jobs.kinds import Kind
 from search.models import Job
-
-T = TypeVar("T")
 
 RANKINGS_PER_JOB = 600
 FEWEST_JOBS = 8  # so that even a small experiment can use several workers
@@ -48,15 +46,6 @@ def experiment_of(pk: int) -> Experiment:
     if experiment := Experiment.objects.filter(pk=pk).select_related("version").first():
         return experiment
     raise Refusal("The experiment was deleted.")
-
-
-def when_ready(attempt: Callable[[], T]) -> T:
-    """Try again after each job that the attempt turns out to need."""
-    while True:
-        try:
-            return attempt()
-        except NotReady as waiting:
-            jobs.wait_for(waiting.job)
 
 
 @jobs.kind("experiment-plan", abandon=_stop_the_rest)

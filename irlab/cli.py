@@ -22,6 +22,7 @@ usage: irlab COMMAND [--help]
   restore    read such a file back
 
 `irlab help` lists Django's own commands too."""
+IN_THE_BACKGROUND = {"worker", "load", "export", "simulate", "backup"}
 
 
 def main() -> None:
@@ -31,6 +32,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "irlab.settings"
     # Requests and jobs already run side by side; BLAS threads would only crowd them out.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1] in IN_THE_BACKGROUND and hasattr(os, "nice"):
+        os.nice(10)  # a server's searches come first
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
 

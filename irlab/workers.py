@@ -74,8 +74,6 @@ def _spawn(queue: str) -> subprocess.Popen[bytes]:
 
 def work(queue: str, *, supervised: bool) -> None:
     """Be the Celery worker of one queue."""
-    if hasattr(os, "nice"):
-        os.nice(10)  # searches come first
     warnings.simplefilter("ignore", SecurityWarning)  # about root and pickle, which is refused
     Transport.polling_interval = 0.1
     if supervised:

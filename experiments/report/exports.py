@@ -19,7 +19,7 @@ from experiments.report import figures, latex, prose, tables
 from experiments.report.data import Report, removed_documents
 from search import formats, jobs
 from search.engine.strings import Strings
-from search.indexing import open_index
+from search.indexing import open_index, when_ready
 
 ARCHIVE, WORKBOOK = "everything.zip", "report.xlsx"
 CONTENT_TYPES = charts.CONTENT_TYPES | {
@@ -181,6 +181,6 @@ def export(run: jobs.Run, experiment_id: int, name: str, measure: int) -> dict[s
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for at, each in enumerate(names):
                 run.report("Writing tables, runs and figures", at / len(names))
-                content = running.when_ready(exports.files[each])
+                content = when_ready(exports.files[each])
                 archive.writestr(folders.get(PurePath(each).suffix, "") + each, content)
         return run.export(exports.download_name(name), file)

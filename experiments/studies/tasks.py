@@ -1,11 +1,10 @@
 """A study's jobs."""
 
 import zipfile
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from django.urls import reverse
 
@@ -14,10 +13,9 @@ from experiments.studies.models import Mode, Study
 from experiments.studies.pilot import Pilot
 from search import jobs
 from search.errors import Refusal
-from search.indexing import NotReady
+from search.indexing import when_ready
 from search.models import Job, User
 
-T = TypeVar("T")
 DIFFERENCES_KEPT = 100
 
 
@@ -30,7 +28,7 @@ def start_pilot(study: Study, owner: User, options: Pilot) -> Job:
 
 @jobs.kind("study-pilot")
 def pilot(run: jobs.Run, study: int, **options: Any) -> dict[str, Any]:
-    dropouts = _when_ready(
+    dropouts = when_ready(
         lambda: Pilot(**options).run(lifecycle.prepare(_study(study)), run.report)
     )
     return {"dropouts": dropouts, "url": f"{reverse('study-results', args=[study])}?mode=pilot"}
@@ -38,7 +36,7 @@ def pilot(run: jobs.Run, study: int, **options: Any) -> dict[str, Any]:
 
 @jobs.kind("study-verify")
 def verify(run: jobs.Run, study: int) -> dict[str, Any]:
-    rankings, differences = _when_ready(lambda: replay.verify(_study(study), run.report))
+    rankings, differences = when_ready(lambda: replay.verify(_study(study), run.report))
     return {
         "rankings": rankings,
         "count": len(differences),
@@ -80,11 +78,3 @@ def _study(pk: int) -> Study:
     if study := Study.objects.filter(pk=pk).first():
         return study
     raise Refusal("The study has been deleted.")
-
-
-def _when_ready(attempt: Callable[[], T]) -> T:
-    while True:
-        try:
-            return attempt()
-        except NotReady as waiting:
-            jobs.wait_for(waiting.job)

@@ -15,6 +15,10 @@ def hold(request: HttpRequest, actor: Actor) -> None:
     request.session[f"actor:{actor.pk}"] = actor.secret
 
 
+def once_held(request: HttpRequest, actor: Actor) -> bool:
+    return f"actor:{actor.pk}" in request.session
+
+
 def acts_as(request: HttpRequest, actor: Actor) -> bool:
     if actor.user_id:
         return actor.user_id == request.user.pk

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from search import formats
 from search.accounts import services
 from search.accounts.backend import is_locked_out
 from search.errors import Refusal
@@ -60,9 +61,10 @@ def researchers(request: HttpRequest) -> HttpResponse:
 def share(request: HttpRequest, pk: int, model: type[Owned]) -> HttpResponse:
     """Route this with `{"model": ...}`, and include partials/sharing.html in the page."""
     thing = get_object_or_404(model.owned_by(request.user), pk=pk)
-    if name := request.POST.get("remove"):
-        thing.shared_with.remove(*thing.shared_with.filter(username=name))
-    elif user := User.objects.filter(username=request.POST.get("add", "").strip()).first():
+    added, removed = (formats.clean(request.POST.get(key, "")) for key in ("add", "remove"))
+    if removed:
+        thing.shared_with.remove(*thing.shared_with.filter(username=removed))
+    elif user := User.objects.filter(username=added).first():
         thing.shared_with.add(user)
     else:
         messages.error(request, "No researcher has that name. Add them under Researchers first.")

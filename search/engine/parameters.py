@@ -38,7 +38,8 @@ class Parameter:
         if self.type is bool:
             return "true or false"
         kind = "a whole number" if self.type is int else "a number"
-        return kind if math.isinf(self.high) else f"{kind} from {self.low:g} to {self.high:g}"
+        limits = "" if math.isinf(self.high) else f" from {self.low:.10g} to {self.high:.10g}"
+        return kind + limits
 
     def clean(self, value: object) -> Any:
         """The value in this parameter's type, from a value or from what someone typed."""

@@ -12,11 +12,11 @@ from search.engine.explanation import Explanation
 from search.engine.feedback import Evidence, Feedback
 from search.engine.feedback.pseudo import Iteration
 from search.engine.feedback.rsj import estimate
-from search.engine.matrix import Vector
+from search.engine.matrix import Vector, total
 from search.engine.scoring import Hits
 from search.errors import Refusal
 
-SUGGEST_FROM = 5  # top documents that stand in for relevant ones until some are judged
+SUGGEST_FROM = 5  # top documents, beside the relevant ones, whose terms feedback may have used up
 
 
 class Judgment(NamedTuple):
@@ -90,10 +90,9 @@ class Ranking:
         return self.method.index.unknown_words(self.text)
 
     def suggestions(self, count: int = 8) -> dict[str, str]:
-        """Terms, with their words, that mark out the relevant documents and are not in use."""
-        relevant = self.evidence.relevant
-        sources = relevant if len(relevant) else self.documents[:SUGGEST_FROM]
-        offers = estimate(self.method.index, self.vector, sources).offers()
+        """Terms, with their words, that mark out the best documents and are not in use."""
+        sources = (self.evidence.relevant, self.documents[:SUGGEST_FROM])
+        offers = total(*(estimate(self.method.index, self.vector, s).offers() for s in sources))
         shared = self.method.index.document_frequencies[offers.terms] > 1  # can find something new
         return self._words(
             offers.where(shared & ~self.vector.holds(offers.terms)).best(count).terms

@@ -1,6 +1,6 @@
 """Index versions: built by jobs, stored in the database, and searched from a local cache."""
 
-from search.indexing.opening import NotReady, current_version, open_index, searcher_for
+from search.indexing.opening import NotReady, current_version, open_index, searcher_for, when_ready
 from search.indexing.warming import keep_warm, warm, warm_kernels
 
 __all__ = [
@@ -11,4 +11,5 @@ __all__ = [
     "searcher_for",
     "warm",
     "warm_kernels",
+    "when_ready",
 ]

@@ -4,18 +4,21 @@ import json
 import logging
 import os
 import shutil
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
 from filelock import FileLock
 
-from search import __version__
+from search import engine
 from search.disk import require_room
 from search.engine.derived import Arrays, open_arrays, save_arrays
 from search.models import IndexVersion
 
 log = logging.getLogger(__name__)
+# Cached arrays are laid out as this very code reads them, whatever its version number says.
+ENGINE = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(engine.__path__[0]).rglob("*.py")))))
 
 
 class Cache:
@@ -63,7 +66,7 @@ class Cache:
 
 
 def tidy() -> None:
-    """Delete what belongs to pruned or deleted versions, or to another release."""
+    """Delete what belongs to pruned or deleted versions, or to another engine."""
     folders = list(settings.INDEX_CACHE.glob("index-*"))  # first: a new build must not be caught
     kept = IndexVersion.objects.exclude(state=IndexVersion.State.PRUNED)
     names = set(map(_name, kept.values_list("uuid", flat=True)))
@@ -73,7 +76,7 @@ def tidy() -> None:
 
 
 def _name(uuid: object) -> str:
-    return f"index-{__version__}-{uuid}"
+    return f"index-{ENGINE:08x}-{uuid}"
 
 
 def _stamp(path: Path | str) -> list[int]:

@@ -2,8 +2,10 @@
 
 import threading
 from collections import OrderedDict, defaultdict
+from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
+from typing import TypeVar
 from uuid import UUID
 
 from django.utils import timezone
@@ -12,8 +14,11 @@ from search.engine import Searcher, System
 from search.errors import Refusal
 from search.indexing.building import data_key, request_data, request_rebuild
 from search.indexing.stored import Missing, StoredIndex
+from search.jobs import wait_for
+from search.jobs.running import Watcher
 from search.models import Collection, IndexVersion, Job
 
+T = TypeVar("T")
 OPEN_VERSIONS = 16
 RETRY_AFTER = timedelta(minutes=1)
 
@@ -27,6 +32,15 @@ class NotReady(Exception):
     def __init__(self, job: Job) -> None:
         super().__init__(job.title)
         self.job = job
+
+
+def when_ready(attempt: Callable[[], T], watcher: Watcher | None = None) -> T:
+    """Try again after each job that the attempt turns out to need. Not for requests."""
+    while True:
+        try:
+            return attempt()
+        except NotReady as waiting:
+            wait_for(waiting.job, watcher)
 
 
 def current_version(collection: Collection) -> IndexVersion:

@@ -21,6 +21,7 @@ def warm_kernels() -> None:
             "bank", {"0": 1, "1": 0}, edits=Edits(["boat"]), exclude=["0"]
         )
         ranking.suggestions()
+        ranking.explain("1")
 
 
 def warm() -> None:

@@ -17,7 +17,7 @@ from search.accounts import services as accounts
 from search.engine import METHODS, MODELS, Searcher, System
 from search.engine.system import assignments
 from search.errors import Refusal
-from search.indexing import NotReady, current_version, searcher_for
+from search.indexing import current_version, searcher_for, when_ready
 from search.models import Collection, Job, User
 
 T = TypeVar("T")
@@ -78,13 +78,8 @@ class IrlabCommand(BaseCommand):
         return jobs.here(self.show)
 
     def when_ready(self, attempt: Callable[[], T]) -> T:
-        """Try again after each job that the attempt turns out to need."""
-        while True:
-            with self.jobs_here():
-                try:
-                    return attempt()
-                except NotReady as waiting:
-                    jobs.wait_for(waiting.job, self.show)
+        with self.jobs_here():
+            return when_ready(attempt, self.show)
 
     def collection(self, name: str) -> Collection:
         visible = Collection.visible_to(self.user).order_by("name")

@@ -70,7 +70,7 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
                 mark_text(judged.get(id)),
                 rank,
                 score,
-                snippets.snippet(texts[id][1], index.analyzer, lit),
+                snippets.snippet(snippets.body(*texts[id]), index.analyzer, lit),
                 moved.get(id, ""),
             )
             for rank, (id, score) in enumerate(hits, start + 1)

@@ -21,7 +21,7 @@ EVENT_KINDS = frozenset(Event.Kind.values)
 def record(session: SearchSession, actions: list[dict[str, Any]]) -> None:
     """Each action has a `key` of the client's making, a `round`, a `kind` and a `subject`.
 
-    A "judge" action has a `mark`: a grade, "unsure" or "cleared". An event may have an `age`,
+    A "judge" action has a `mark`: a grade, "unsure" or "cleared". Any may have an `age`,
     the seconds since it happened. An action that is sent again is stored once.
     """
     if not session.is_open(GRACE):
@@ -44,10 +44,11 @@ def _row(session: SearchSession, action: dict[str, Any]) -> Judgment | Event:
         raise ValueError("its key, subject or round is out of range")
     if b"\0" in (key + subject).encode():
         raise ValueError("it holds a NUL")
-    common = {"session": session, "key": key, "round": number}
+    age = timedelta(seconds=min(max(float(action.get("age", 0)), 0), MAX_AGE))
+    created = max(timezone.now() - age, session.created)
+    common = {"session": session, "key": key, "round": number, "created": created}
     if action["kind"] in EVENT_KINDS:
-        age = timedelta(seconds=min(max(float(action.get("age", 0)), 0), MAX_AGE))
-        return Event(**common, kind=action["kind"], subject=subject, created=timezone.now() - age)
+        return Event(**common, kind=action["kind"], subject=subject)
     if action["kind"] != "judge" or subject not in open_index(session.version).ids:
         raise ValueError("its kind or its document is unknown")
     mark = action["mark"]

@@ -22,6 +22,12 @@ def heading(title: str, text: str, length: int = 90) -> str:
     return words if len(words) <= limit else words[:limit].rsplit(" ", 1)[0] + "…"
 
 
+def body(title: str, text: str) -> str:
+    """The text, without the title that many abstracts begin with."""
+    rest = text.removeprefix(title)
+    return (rest.lstrip() or text) if rest[:1].isspace() and title.endswith(tuple(".?!")) else text
+
+
 def highlighted(text: str, analyzer: Analyzer, terms: Mapping[str, float]) -> SafeString:
     return _marked(text, list(_matches(text, analyzer, terms)), 0, len(text))
 

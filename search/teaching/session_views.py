@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from functools import wraps
 from typing import Any
 
+import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from search.engine import Ranking, System
+from search.engine.matrix import Vector
 from search.engine.models import g
 from search.indexing import NotReady, searcher_for
 from search.models import Round, SearchSession
 from search.sessions.access import View, session_view
-from search.sessions.page import mark_text
+from search.sessions.page import TERMS_SHOWN, mark_text
 from search.sessions.services import marks
 from search.teaching import columns, why
 from search.teaching.correlations import correlated
@@ -85,14 +87,16 @@ def flow(request: HttpRequest, session: SearchSession) -> HttpResponse:
 
 @explaining
 def related(request: HttpRequest, session: SearchSession, number: int) -> HttpResponse:
-    """Terms close to the typed query under G, other than those that the page has already."""
+    """Terms close to the round's query under G, other than those that the page has already."""
     round = get_object_or_404(session.rounds, number=number)
     model, correlations = correlated(session.version)
     shown: Iterable[list[str]] = (*round.terms, *round.remarks["suggested"])
     taken = {term for term, *_ in shown} | set(round.edits[1])
-    typed = model.weigh_query(model.index.count(round.query))
+    # The heaviest terms, which feedback has steered towards the sense that is wanted.
+    heaviest = {term: weight for term, _, weight in round.terms[:TERMS_SHOWN] if weight > 0}
+    query = Vector(model.index.terms.find(list(heaviest)), np.array(list(heaviest.values())))
     # A term of a single document would find nothing new.
-    terms = g.closest(correlations, typed, RELATED + len(taken), at_least=2).terms
+    terms = g.closest(correlations, query, RELATED + len(taken), at_least=2).terms
     pairs = zip(model.index.terms.take(terms), model.index.words.take(terms), strict=True)
     offered = [pair for pair in pairs if pair[0] not in taken][:RELATED]
     return render(request, "teaching/related.html", {"related": offered})

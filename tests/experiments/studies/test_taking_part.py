@@ -94,7 +94,9 @@ def test_resuming_here_and_in_another_browser(launch, visit):
     assert old.judge({old.shown[0]: 1}).status_code == 204  # opening the link closes nothing yet
     assert new.submit(move="").shown == old.shown
     assert old.judge({old.shown[1]: 1}).status_code == 404
+    search_page = old.url
     assert "You moved" in old.submit("#finish").text
+    assert "You moved" in old.get(search_page).text
     assert "C0MPLETE" in new.finish().text
     assert new.row.excluded == "other browser"
 

@@ -54,6 +54,25 @@ def test_what_is_refused_starts_no_session(web, demo):
     assert session is None
 
 
+def test_a_judgment_that_was_held_up_keeps_its_time(web, demo):
+    _, session = start(web, demo, "bank")
+    SearchSession.objects.update(created=timezone.now() - timedelta(minutes=5))
+    action = {"key": "k", "round": 1, "kind": "judge", "subject": "d001", "mark": 1, "age": 60}
+    web.post(f"/sessions/{session.pk}/record", [action], content_type="application/json")
+    assert 60 <= (timezone.now() - Judgment.objects.get().created).total_seconds() < 300
+
+
+def test_terms_are_suggested_when_feedback_has_used_every_relevant_one(web, demo):
+    first, session = start(web, demo, "crane")
+    judge(web, session, {listed(first)[0]: 1})
+    assert refine(web, session, "crane").context["suggested"]
+
+
+def test_a_snippet_does_not_repeat_the_title():
+    assert snippets.body("Flow past a plate .", "Flow past a plate . We show") == "We show"
+    assert snippets.body("Paris", "Paris is a city") == "Paris is a city"
+
+
 def test_text_is_never_markup(web, load):
     evil = '<img src=x onerror="x"> bank'
     response, session = start(web, load({'"><b>': evil, "b": "other"}), evil)
