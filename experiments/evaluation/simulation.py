@@ -1,6 +1,7 @@
 """Simulated searchers at work, through the same ranking function as the search page."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -63,10 +64,11 @@ def _search(
             break
         head = ranking[: len(given) + person.judge].tolist()
         page = np.array([each for each in head if each not in given][: person.judge], np.int32)
-        grades = [assessor.grade(topic, name, truth.get(name, 0)) for name in ids.take(page)]
+        names = ids.take(page)
+        grades = [assessor.grade(topic, name, truth.get(name, 0)) for name in names]
         if (last := person.stops_after([*given.values(), *grades])) is not None:
             stopped, page, grades = True, page[: last - len(given)], grades[: last - len(given)]
-        judgments += (Judgment(*pair, number) for pair in zip(ids.take(page), grades, strict=True))
+        judgments += map(Judgment, names, grades, repeat(number))
         given.update(zip(page.tolist(), grades, strict=True))
         rounds.append(Round(ranking, page, np.array(grades, np.int32)))
         if not grades:

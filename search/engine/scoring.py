@@ -10,6 +10,7 @@ import numpy as np
 from numpy import ndarray, uint32, uint64
 
 from search.engine.jit import inline, kernel, summing
+from search.engine.selection import key, offer, ranked
 
 BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
 NO_DOCUMENTS = np.zeros(0, np.int32)
@@ -42,7 +43,7 @@ def best_by_term(
     cursors, ends = np.empty(len(terms), np.uint64), np.empty(len(terms), np.uint64)
     for i, term in enumerate(terms):
         cursors[i], ends[i] = starts[term], starts[term + 1]
-    heap, held, floor, aside = np.empty(top, np.int64), 0, -np.inf, 0
+    pool, held, floor, aside = np.empty(2 * top, np.int64), 0, -np.inf, 0
     sums, seen = np.zeros(BLOCK), np.zeros(BLOCK, np.uint8)  # 0 is a score, so `seen` is needed
     touched = np.empty(BLOCK + 1, np.uint32)
     # A lookup costs several postings, and the deeper the ranking, the more documents need one.
@@ -72,8 +73,8 @@ def best_by_term(
                 if cell < ends[i] and documents[cell] == first + place:
                     score += weights[i] * impacts[cell]
             if not left and np.float32(score) >= floor:
-                held, floor = _offer(heap, held, first + place, np.float32(score), exclude)
-    return _sorted(heap[:held])
+                held, floor = offer(pool, held, floor, first + place, np.float32(score), exclude)
+    return ranked(pool[:held], top)
 
 
 @kernel
@@ -89,11 +90,10 @@ def largest_by_row(starts: ndarray, impacts: ndarray) -> ndarray:
 @kernel
 def _by_reach(maxima: ndarray, terms: ndarray, weights: ndarray) -> tuple[ndarray, ndarray]:
     """The query's places, weakest first, and the most that the first n can add to a score."""
-    reach = np.zeros(len(terms) + 1)
-    heap, held = np.empty(len(terms), np.int64), 0
+    keys, reach = np.empty(len(terms), np.int64), np.zeros(len(terms) + 1)
     for i, term in enumerate(terms):
-        held, _ = _offer(heap, held, i, np.float32(-abs(weights[i]) * maxima[term]), terms[:0])
-    order, bounds = _sorted(heap)
+        keys[i] = key(i, np.float32(-abs(weights[i]) * maxima[term]))
+    order, bounds = ranked(keys, len(keys))
     for n, bound in enumerate(bounds):
         reach[n + 1] = reach[n] - bound * (1 + 1e-6)  # room for rounding
     return order, reach
@@ -123,64 +123,12 @@ def best_by_document(
     exclude: ndarray,
 ) -> tuple[ndarray, ndarray]:
     """Rank against dense `weights`: the documents that score above 0, and those `listed`."""
-    heap, held, floor = np.empty(top, np.int64), 0, -np.inf
+    pool, held, floor = np.empty(2 * top, np.int64), 0, -np.inf
     for document in range(len(starts) - 1):
         product = 0.0
         for cell in range(uint64(starts[document]), uint64(starts[document + 1])):
             product += impacts[cell] * weights[uint32(terms[cell])]
         score = np.float32(product)
         if score >= floor and (score > 0 or listed[document]):
-            held, floor = _offer(heap, held, document, score, exclude)
-    return _sorted(heap[:held])
-
-
-@inline
-def _ordered(bits: int) -> int:
-    """Turns a float's bits into an integer that sorts as the float does, and back."""
-    return bits if bits >= 0 else bits ^ 0x7FFFFFFF
-
-
-@inline
-def _score(key: int) -> np.float32:
-    return np.int32(_ordered(key >> 32)).view(np.float32)
-
-
-@kernel
-def _offer(
-    heap: ndarray, held: int, document: int, score: np.float32, exclude: ndarray
-) -> tuple[int, float]:
-    """Offer a document to a heap with the worst on top. Gives its size and the score to match."""
-    bits = np.int64(np.float32(score + np.float32(0)).view(np.int32))  # adding 0 turns -0 into 0
-    key = _ordered(int(bits)) << 32 | 0x7FFFFFFF - document
-    place = np.searchsorted(exclude, document)
-    if place == len(exclude) or exclude[place] != document:
-        if held < len(heap):
-            node, held = held, held + 1
-            while node and heap[(node - 1) // 2] > key:
-                heap[node], node = heap[(node - 1) // 2], (node - 1) // 2
-            heap[node] = key
-        elif key > heap[0]:
-            _sink(heap, held, key)
-    return held, float(_score(heap[0])) if held == len(heap) else -np.inf
-
-
-@kernel
-def _sink(heap: ndarray, size: int, key: int) -> None:
-    """Put a key in place of the heap's top."""
-    node = 0
-    while 2 * node + 1 < size:
-        child = 2 * node + 1
-        child += heap[min(child + 1, size - 1)] < heap[child]
-        if heap[child] >= key:
-            break
-        heap[node], node = heap[child], child
-    heap[node] = key
-
-
-@kernel
-def _sorted(heap: ndarray) -> tuple[ndarray, ndarray]:
-    documents, scores = np.empty(len(heap), np.int32), np.empty(len(heap), np.float32)
-    for rank in range(len(heap) - 1, -1, -1):
-        documents[rank], scores[rank] = 0x7FFFFFFF - (heap[0] & 0xFFFFFFFF), _score(heap[0])
-        _sink(heap, rank, heap[rank])
-    return documents, scores
+            held, floor = offer(pool, held, floor, document, score, exclude)
+    return ranked(pool[:held], top)

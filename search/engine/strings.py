@@ -108,7 +108,8 @@ def _slot(
     for i in range(start, end):
         code = (code ^ np.uint64(text[i])) * np.uint64(1099511628211)
     mask = len(slots) - 1
-    slot = int(np.int64(code >> np.uint64(24))) & mask
+    # One more mixing step, or ids that differ only in their last digit would crowd together.
+    slot = int(np.int64(code * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32))) & mask
     while slots[slot] >= 0:
         other = starts[slots[slot]]
         if starts[slots[slot] + 1] - other - 1 == end - start:

@@ -28,7 +28,7 @@ def test_the_top_is_the_head_of_every_documents_score(index, name, top):
         terms = rng.choice(common, rng.integers(1, 25), replace=False)
         weights = rng.choice([-0.5, 0.05, 0.3, 1, 1, 4], len(terms))
         query = Vector(terms, weights)
-        everything = model.rank(query, SIZE)  # its heap never fills, so nothing is set aside
+        everything = model.rank(query, SIZE)  # its pool never fills, so nothing is set aside
         exclude = np.sort(rng.choice(everything.documents[:20], 5, replace=False))
         kept = ~np.isin(everything.documents, exclude)
 
