@@ -63,6 +63,12 @@ def irlab(env, *arguments):
     return subprocess.run(command(*arguments), env=env, capture_output=True, text=True, timeout=300)
 
 
+def output_of(env, *arguments):
+    done = irlab(env, *arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 class Server:
     """`irlab serve` on a free loopback port."""
 

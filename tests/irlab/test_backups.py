@@ -8,13 +8,7 @@ from django.db import connection
 from search.models import Collection, Judgment
 from search.sessions.recording import record
 from tests.irlab.everything import make_everything
-from tests.processes import in_home, irlab, on_test_database
-
-
-def succeeds(env, *arguments):
-    done = irlab(env, *arguments)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from tests.processes import in_home, irlab, on_test_database, output_of
 
 
 def tables(backup):
@@ -31,11 +25,11 @@ def test_everything_comes_back_in_sqlite_and_from_there(no_site, owner, tmp_path
     first, second, third = (tmp_path / name for name in ("first", "second", "third"))
     cli("backup", first)
 
-    succeeds(there, "restore", first)
-    assert "none differs" in succeeds(there, "study", "verify", "private study")
-    succeeds(there, "backup", second)
+    output_of(there, "restore", first)
+    assert "none differs" in output_of(there, "study", "verify", "private study")
+    output_of(there, "backup", second)
     Judgment.objects.all().delete()
-    succeeds(here, "restore", second, "--replace")
+    output_of(here, "restore", second, "--replace")
     connection.close()
     cli("backup", third)
 
@@ -57,7 +51,7 @@ def test_a_backup_while_people_judge_is_of_one_moment(no_site, owner, tmp_path):
 
     (judging := threading.Thread(target=judge)).start()
     try:
-        succeeds(on_test_database(), "backup", tmp_path / "backup")
+        output_of(on_test_database(), "backup", tmp_path / "backup")
     finally:
         stop.set()
         judging.join()

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import threading
 from collections import Counter
+from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
@@ -29,6 +30,7 @@ from tests.processes import (
     is_idle,
     missing,
     on_test_database,
+    output_of,
 )
 
 
@@ -195,9 +197,9 @@ def small_disk(embedded, tmp_path):
 
 def test_a_full_disk(small_disk, big_file):
     env = in_home(small_disk / "home")
-    irlab(env, "load", "demo", settings.ASSETS / "search" / "demo")
+    output_of(env, "load", "demo", settings.ASSETS / "search" / "demo")
     with Server(env, "--no-worker") as server:
-        browser = searching(server, irlab(env, "invite", "admin").stdout.split("8000")[-1].strip())
+        browser = searching(server, urlsplit(output_of(env, "invite", "admin")).path)
         session, documents = browser.session(), browser.results()
 
         # Another program takes the very last byte.
@@ -219,4 +221,4 @@ def test_a_full_disk(small_disk, big_file):
         browser.post(session, {"query": "river bank"})
         assert browser.results()
     count = "from search.models import *; print(Judgment.objects.count(), Collection.objects.get())"
-    assert irlab(env, "shell", "-v0", "-c", count).stdout == f"{acknowledged + 1} demo\n"
+    assert output_of(env, "shell", "-v0", "-c", count) == f"{acknowledged + 1} demo\n"
