@@ -4,8 +4,10 @@ import contextlib
 import json
 import re
 import shutil
+import signal
 import subprocess
 import threading
+import time
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -35,9 +37,15 @@ from tests.processes import (
 
 
 def kill_during(process, **job):
-    """Gives the job, which must have been left running."""
+    """Gives the job that was left running. Freezing the worker first keeps it from finishing."""
     running = Job.objects.filter(state="running", **job)
-    eventually(running.exists, pause=0.005)
+    while True:
+        eventually(running.exists, pause=0.005)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(0.1)  # for a commit that was on its way
+        if running.exists():
+            break
+        process.send_signal(signal.SIGCONT)
     process.kill()
     process.wait()
     return running.get()
@@ -56,11 +64,13 @@ def test_a_worker_killed_in_an_import_and_in_a_build(worker, owner, demo, big_fi
     before = cli("search", "demo", "river word7", "--json")
     start_import(owner, "demo", Files([str(big_file)]), mode=Mode.APPEND)
 
-    importing = kill_during(worker("index"), kind="import", progress__gt=0.05)
+    first = worker("index")
+    eventually(Document.objects.filter(external_id="b0").exists, pause=0.005)
+    importing = kill_during(first, kind="import")
     assert Document.objects.count() > demo.size == Collection.objects.get().size
     assert cli("search", "demo", "river word7", "--json") == before
 
-    building = kill_during(worker("index"), kind="build", stage="Indexing documents")
+    building = kill_during(worker("index"), kind="build", stage__gt="")
     assert cli("search", "demo", "river word7", "--json") == before
 
     worker("index")
