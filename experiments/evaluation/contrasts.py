@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from experiments.evaluation.significance import TIE
 
 CONFIDENCE = 0.95
+FEW = 13  # up to this many tied differences, SciPy tries every sign too, but takes half a second
 
 
 class Observation(NamedTuple):
@@ -130,7 +132,11 @@ def _signed_rank(differences: np.ndarray) -> Contrast:
 
     count, moved = len(differences), differences[differences != 0]
     ranks = stats.rankdata(np.abs(moved))
-    p = float(stats.wilcoxon(moved).pvalue) if len(moved) > 1 else 1.0
+    if len(moved) > FEW:
+        p = float(stats.wilcoxon(moved).pvalue)
+    else:
+        signs = np.array(list(product((-1, 1), repeat=len(moved))))
+        p = float(np.mean(np.abs(signs @ ranks) >= abs(ranks @ np.sign(moved))))
     effect = float(ranks @ np.sign(moved) / ranks.sum()) if len(moved) else 0.0
     values, times = np.unique(differences, return_counts=True)
     pairs = np.triu(np.outer(times, times), 1) + np.diag(times * (times + 1) // 2)

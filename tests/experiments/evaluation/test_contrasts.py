@@ -105,3 +105,13 @@ def test_the_hodges_lehmann_difference_is_the_median_over_all_pairs(size):
     apart = rank_test(data, "a", False)["b"]
     assert apart.difference == np.median(np.subtract.outer(other, base))
     assert apart.effect_size == pytest.approx(2 * apart.statistic / size**2 - 1)
+
+
+@pytest.mark.parametrize("count", [2, 5, 9])
+def test_few_tied_answers_get_the_exact_p_without_scipys_slow_way_to_it(count, monkeypatch):
+    gaps = np.random.default_rng(count).choice([-1, 0.5, 1, 2], count)
+    expected = stats.wilcoxon(gaps).pvalue
+    monkeypatch.delattr(stats, "wilcoxon")
+    answers = [Observation(who, "a", "", 1, 0) for who in range(count)]
+    answers += [Observation(who, "b", "", 2, gap) for who, gap in enumerate(gaps)]
+    assert rank_test(answers, "a", within=True)["b"].p == pytest.approx(expected)
