@@ -70,7 +70,7 @@ const KEYS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || !page()) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || !page() || page().inert) return;
   if (event.target.matches("input:not([type=checkbox]), select, textarea")) {
     if (event.key === "Escape") current()?.focus();
     return;

@@ -3,6 +3,7 @@
 import { outbox } from "./judging.js";
 
 const LAST_MINUTE = 60;
+const PATIENCE = 3000; // before saying why the page does not move on
 let deadline;
 let leaving = false;
 
@@ -20,14 +21,23 @@ function tick() {
   const left = Math.max(Math.ceil((deadline - Date.now()) / 1000), 0);
   clock.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
   clock.classList.toggle("ending", left <= LAST_MINUTE);
-  if (!left) leave(() => location.replace(clock.closest("form").action));
+  if (left) return;
+  document.getElementById("search").inert = true;
+  leave(() => location.replace(clock.closest("form").action));
 }
 
 // Only once the server has everything, since it takes nothing for a task that has ended.
 function leave(go) {
   if (leaving) return;
   leaving = true;
-  outbox.flush().then(go);
+  const notice = setTimeout(() => {
+    document.getElementById("trouble").hidden = false;
+    scrollTo(0, 0);
+  }, PATIENCE);
+  outbox.flush().then(() => {
+    clearTimeout(notice);
+    go();
+  });
 }
 
 document.addEventListener("submit", (event) => {

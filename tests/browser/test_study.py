@@ -122,6 +122,23 @@ def test_the_page_moves_on_when_time_is_up_and_keeps_what_was_judged(tab, launch
     assert Task.objects.get().judged == 1
 
 
+def test_time_that_runs_out_offline_ends_the_judging_and_says_what_is_wrong(tab, launch):
+    page = tab()
+    page.clock.install()
+    page.goto(launch(**SEARCHING).link)
+    for button in ("I agree to take part", "Continue", "Start"):
+        press(page, button)
+    search(page, "jaguar")
+    page.context.set_offline(True)
+    page.keyboard.type("1")
+    page.clock.fast_forward("05:01")
+    expect(page.locator("#clock")).to_have_text("0:00")
+    page.keyboard.type("11")
+    assert page.locator("[data-unsaved]").count() == 1
+    page.clock.fast_forward("00:05")
+    expect(page.get_by_text("Check your connection")).to_be_visible()
+
+
 def test_finishing_waits_for_judgments_that_a_lost_connection_held_back(tab, launch):
     page = tab()
     page.on("dialog", lambda dialog: dialog.accept())
