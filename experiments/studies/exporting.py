@@ -7,9 +7,23 @@ from experiments.studies import assessing, codebook, lifecycle
 from experiments.studies.models import Study
 from experiments.studies.tables import Rows, Tables
 from search import formats
+from search.errors import Refusal
 from search.formats.export import Table
 
 Report = Callable[[str, float], None]
+
+
+def clear(study: Study, folder: Path) -> None:
+    """Make way for an export. Only an earlier one, which its codebook marks, is replaced."""
+    names = [f"{name}.csv" for name in codebook.tables_of(study)] + ["study.toml", "study.xlsx"]
+    names += ["qrels.txt"] if study.design.is_assessment else []
+    taken = [name for name in names if (folder / name).exists()]
+    if taken and not (folder / "codebook.csv").exists():
+        raise Refusal(f"The export would replace {folder / taken[0]}. Choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "codebook.csv").touch()  # at once, so that an interrupted export can be repeated
+    for name in taken:
+        (folder / name).unlink()
 
 
 def write_csv(study: Study, mode: str, folder: Path, report: Report) -> list[Path]:

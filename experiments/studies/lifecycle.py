@@ -150,17 +150,24 @@ def launch(study: Study) -> Study:
 
 
 def pause(study: Study) -> None:
+    _refuse_draft(study)
     Study.objects.filter(pk=study.pk, state=State.OPEN).update(state=State.PAUSED)
 
 
 def close(study: Study) -> None:
     """Those under way are stopped. Finishers can still see their code, and anyone can withdraw."""
+    _refuse_draft(study)
     now, people = timezone.now(), study.participants.filter(mode=Mode.REAL)
     with transaction.atomic():
-        Study.objects.filter(pk=study.pk).exclude(state=State.DRAFT).update(state=State.CLOSED)
+        Study.objects.filter(pk=study.pk).update(state=State.CLOSED)
         people.filter(held_until__gt=now).update(held_until=now)
         running = SearchSession.objects.filter(task__participant__in=people, closed=None)
         running.exclude(deadline__lt=now).update(closed=now)
+
+
+def _refuse_draft(study: Study) -> None:
+    if study.is_draft:
+        raise Refusal(f"{study} is a draft, which has not been launched.")
 
 
 def erase_all(study: Study, *modes: str) -> None:

@@ -1,12 +1,15 @@
 """Platform ids, exclusion and erasure."""
 
 import re
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
+from django.utils import timezone
 
 from experiments.studies.models import Mode, Participant, Study
 from experiments.studies.submissions import read_submissions
@@ -30,6 +33,21 @@ def erase(participant: Participant) -> None:
             Study.objects.filter(pk=study.pk).update(withdrawn=F("withdrawn") + 1)
     if participant.mode == Mode.REAL:
         discard_exports(study)
+        scrub_files()
+
+
+def scrub_files() -> None:
+    """Deleted rows stay in SQLite's file and its log until the log is written back and emptied.
+
+    Writers wait for this, so it has a connection of its own that soon gives up, as under a backup.
+    """
+
+    def empty_log() -> None:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=2)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    if connection.vendor == "sqlite":
+        transaction.on_commit(empty_log)
 
 
 def with_code(study: Study, typed: str) -> Participant | None:
@@ -53,7 +71,12 @@ def discard_exports(study: Study) -> None:
 def purge_ids(study: Study) -> int:
     if study.state == Study.State.OPEN:
         raise Refusal("Pause or close the study first: the ids keep people from taking part twice.")
-    return study.identities.all().delete()[0]
+    active = study.identities.filter(participant__status=Participant.Status.ACTIVE)
+    if active.filter(participant__held_until__gt=timezone.now()).exists():
+        raise Refusal("Someone is still taking part, and could not be paid. Wait for them to end.")
+    count, _ = study.identities.all().delete()
+    scrub_files()
+    return count
 
 
 def payments(study: Study) -> Iterator[tuple[object, ...]]:

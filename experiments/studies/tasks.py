@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from experiments.studies import exporting, lifecycle, privacy, replay
@@ -58,9 +59,14 @@ def export(run: jobs.Run, study: int, mode: str, format: str) -> dict[str, Any]:
                     archive.write(file, file.name)
         run.report("Saving", 1)
         with path.open("rb") as content:
-            return run.export(
-                f"{found.name}{'-pilot' * (mode == Mode.PILOT)}{path.suffix}", content
-            )
+            name = f"{found.name}{'-pilot' * (mode == Mode.PILOT)}{path.suffix}"
+            result = run.export(name, content)
+    try:
+        run.finish(result)
+    except jobs.Superseded:  # as by an erasure, which could not yet see this file
+        default_storage.delete(result["file"])
+        raise
+    return result
 
 
 @jobs.kind("study-delete")
@@ -71,6 +77,7 @@ def delete(run: jobs.Run, study: int) -> dict[str, Any]:
         privacy.discard_exports(found)
         with run.writing():
             found.delete()
+        privacy.scrub_files()
     return {"url": reverse("studies")}
 
 

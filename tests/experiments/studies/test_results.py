@@ -1,20 +1,25 @@
 import csv
 import io
+import subprocess
 import zipfile
 from collections import Counter
 from datetime import timedelta
+from pathlib import Path
 
 import pandas as pd
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
+from django.db import connection
 from python_calamine import CalamineWorkbook
 from statsmodels.formula.api import ols
 from statsmodels.stats.multitest import multipletests
 
-from experiments.studies import codebook, outcomes
+from experiments.studies import codebook, lifecycle, outcomes, privacy
 from experiments.studies.models import Identity, Participant, Study
 from search.corpus.topics import store_qrels
+from search.errors import Refusal
 from search.models import Collection, Judgment, Round, SearchSession
 
 
@@ -203,3 +208,62 @@ def test_replay_gives_what_the_other_condition_shows_for_the_same_judgments(laun
     shown, other = ([row[0] for row in side] for side in page.context["rounds"][1][1])
     assert shown == control.shown != other == feedback.shown[: len(other)]
     assert "Counterfactual" in page.text
+
+
+def test_an_erasure_while_an_export_is_saved_leaves_no_file(
+    launch, visit, web, run_jobs, monkeypatch
+):
+    study, save, saved = launch(), default_storage.save, []
+    ann = visit(study, "ann").finish().row
+
+    def save_and_withdraw(*arguments):
+        saved.append(save(*arguments))
+        privacy.erase(ann)
+        return saved[0]
+
+    monkeypatch.setattr(default_storage, "save", save_and_withdraw)
+    web.post(f"/studies/{study.pk}/data/export")
+    run_jobs()
+    assert not default_storage.exists(saved[0])
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its own affair")
+def test_what_is_erased_or_purged_leaves_the_databases_files(transactional_db, launch, visit):
+    def on_disk(text):
+        # In another process, since closing the file here would drop this one's locks on it.
+        file = Path(connection.settings_dict["NAME"])
+        found = subprocess.run(["grep", "-qs", text, file, f"{file}-wal"], check=False)
+        return found.returncode == 0
+
+    study = launch(questions=[{"when": "entry", "key": "note", "type": "text", "text": "?"}])
+    ann = visit(study, "id-of-ann").submit().submit(answer_note="note-of-ann").finish().row
+    visit(study, "id-of-bob").submit().submit(answer_note="hello").finish()
+    assert on_disk("note-of-ann")
+    privacy.erase(ann)
+    assert not on_disk("of-ann")
+    assert on_disk("id-of-bob")
+    lifecycle.close(study)
+    privacy.purge_ids(Study.objects.get())
+    assert not on_disk("id-of-bob")
+
+
+def test_ids_are_not_purged_under_someone_who_has_yet_to_be_paid(launch, visit):
+    study = launch()
+    ann = visit(study, "ann").begin()
+    lifecycle.pause(study)
+    study.refresh_from_db()
+    with pytest.raises(Refusal, match="still taking part"):
+        privacy.purge_ids(study)
+    ann.finish()
+    assert privacy.purge_ids(study) == 1
+
+
+def test_an_export_replaces_an_earlier_one_and_no_file_of_the_users(launch, cli, tmp_path):
+    study, mine = launch(), tmp_path / "study.toml"
+    mine.write_text("# my notes")
+    with pytest.raises(CommandError, match=r"study\.toml"):
+        cli("study", "export", study.name, tmp_path)
+    assert mine.read_text() == "# my notes"
+    cli("study", "export", study.name, tmp_path / "out", "--pilot")
+    cli("study", "export", study.name, tmp_path / "out", "--no-xlsx")
+    assert not (tmp_path / "out" / "study.xlsx").exists()

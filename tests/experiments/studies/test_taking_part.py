@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.conf import settings
+from django.core.management import CommandError
 from django.test import Client
 from django.utils import timezone
 
@@ -230,3 +231,9 @@ def test_pages_come_in_the_studys_language(launch, visit, language):
         clock = ann.page.css_first("#clock")
         ann.submit()
     assert 80 < float(clock.attributes["data-seconds"]) <= 90
+
+
+@pytest.mark.parametrize("action", ["pause", "close"])
+def test_a_draft_cannot_be_paused_or_closed(draft, cli, action):
+    with pytest.raises(CommandError, match="not been launched"):
+        cli("study", action, draft().name)

@@ -83,7 +83,7 @@ class Command(IrlabCommand):
         study, mode = self.study(name), Mode.PILOT if pilot else Mode.REAL
         if not study.participants.filter(mode=mode).exists():
             self.say("It has had no pilot." if pilot else "Nobody has taken part. Try --pilot.")
-        folder.mkdir(parents=True, exist_ok=True)
+        exporting.clear(study, folder)
         paths = exporting.write_csv(study, mode, folder, self.report)
         paths += [] if no_xlsx else [exporting.write_xlsx(study, mode, folder, self.report)]
         self.stdout.write("\n".join(map(str, paths)))
