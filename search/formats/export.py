@@ -24,8 +24,10 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\n]')
 def _value(cell: object) -> str | int | float:
     """Missing values, NaN among them, are empty."""
     if isinstance(cell, str):
-        return without_controls(cell)
-    if isinstance(cell, bool):
+        return cell if cell.isprintable() else without_controls(cell)
+    if cell is None:
+        return ""
+    if type(cell) is int or type(cell) is bool:  # far quicker than asking an abstract class
         return cell
     if isinstance(cell, Integral):
         return int(cell)
@@ -33,7 +35,7 @@ def _value(cell: object) -> str | int | float:
         return "" if math.isnan(cell) else float(cell)
     if isinstance(cell, date):
         return cell.isoformat()
-    return "" if cell is None else without_controls(str(cell))
+    return without_controls(str(cell))
 
 
 def csv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -43,6 +45,8 @@ def csv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterat
 
 
 def _csv_cell(cell: object) -> str:
+    if type(cell) is int or (type(cell) is str and cell.isalnum()):  # most cells, at little cost
+        return str(cell)
     value = _value(cell)
     if not isinstance(value, str):
         return str(value)
@@ -66,7 +70,8 @@ def write_xlsx(file: Path | str | IO[bytes], sheets: Mapping[str, Table]) -> Non
                     sheet.set_column(column, column, min(40, max(12, len(str(title)) + 2)))
                 for number, row in enumerate(chain([header], page)):
                     for column, cell in enumerate(row):
-                        _write_cell(sheet, number, column, _value(cell))
+                        if (value := _value(cell)) != "":
+                            _write_cell(sheet, number, column, value)
 
 
 def _pages(rows: Iterator[Sequence[object]]) -> Iterator[Iterable[Sequence[object]]]:
@@ -95,5 +100,5 @@ def _write_cell(sheet: Any, row: int, column: int, value: str | int | float) -> 
         sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
     elif len(value) > CELL_CHARACTERS:
         sheet.write_string(row, column, value[: CELL_CHARACTERS - len(_CUT)] + _CUT)
-    elif value:
+    else:
         sheet.write_string(row, column, value)
