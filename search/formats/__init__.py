@@ -12,6 +12,7 @@ Input flows through these layers:
 """
 
 from search.formats import limits
+from search.formats.archives import unpiped
 from search.formats.beir import write_beir
 from search.formats.dataset import Dataset
 from search.formats.export import csv_lines, write_xlsx
@@ -59,6 +60,7 @@ __all__ = [
     "read_topics",
     "read_words",
     "run_lines",
+    "unpiped",
     "write_beir",
     "write_xlsx",
 ]

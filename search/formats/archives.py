@@ -8,7 +8,9 @@ import gzip
 import lzma
 import os
 import re
+import shutil
 import tarfile
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -242,14 +244,28 @@ def _name(name: str) -> str:
     return clean(name.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
 
 
+@contextmanager
+def unpiped(path: Path | str) -> Iterator[Path]:
+    """The path, or a copy of what comes through it if it is a pipe: readers open files twice."""
+    path = Path(path)
+    if not (os.path.exists(path) and path.is_fifo()):  # noqa: PTH110
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        with path.open("rb") as pipe, Path(folder, path.name).open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield Path(copy.name)
+
+
 def read_one(path: Path | str, read: Callable[[Source], T], options: Options, report: Report) -> T:
     """Read the single file at a path, which may be packed."""
     name = _name(Path(path).name)
     results: list[T] = []
-    for source in Walk([Path(path)], options, report):
-        if results or Path(path).is_dir():
-            raise FormatError(f"{name}: one file is needed here, not a folder or several.")
-        results.append(read(source))
+    with unpiped(path) as file:
+        for source in Walk([file], options, report):
+            if results or file.is_dir():
+                raise FormatError(f"{name}: one file is needed here, not a folder or several.")
+            results.append(read(source))
     if not results:
         raise FormatError(f"{name}: holds no files.")
     return results[0]

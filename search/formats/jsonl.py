@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from search.formats import limits
+from search.formats.names import plain
 from search.formats.report import quoted
 from search.formats.shapes import Record
 from search.formats.source import TOO_LONG, Source
@@ -14,6 +15,7 @@ from search.formats.tables import known_names
 
 START = re.compile(r'(?:\s|//.*+)*+(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*$))')
 _BETWEEN = re.compile(r"(?:[\s,\x00\x1a]++|//.*+\n)*+")
+_LISTS = {"docs", "documents", "corpus", "topics", "queries", "qrels", "judgments"}
 _DEEPEST = 100
 # Numbers stay as they were written, since `1E5` may be an id.
 _DECODER = json.JSONDecoder(
@@ -31,19 +33,43 @@ def records(source: Source, vocabulary: Set[str]) -> Iterator[Record]:
 
 
 def _unwrapped(only: dict[str, Any], vocabulary: Set[str]) -> list[dict[str, Any]]:
-    """The entries of `{"documents": [...]}`, `{"d1": "text"}` or `{"d1": {...}}`."""
-    for value in only.values():
-        is_list = isinstance(value, list) and value and all(isinstance(v, dict) for v in value)
-        if is_list and known_names(list(value[0]), vocabulary) > known_names(
-            list(only), vocabulary
-        ):
-            return value
+    """The entries of a table, of `{"docs": [...]}`, or of `{"d1": "text"}` or `{"d1": {...}}`."""
+    if entries := _table(only, vocabulary) or _wrapped_list(only, vocabulary):
+        return entries
     if known_names(list(only), vocabulary):
         return []
     return [
         {"id": id, **value} if isinstance(value, dict) else {"id": id, "text": value}
         for id, value in only.items()
     ]
+
+
+def _table(only: dict[str, Any], vocabulary: Set[str]) -> list[dict[str, Any]]:
+    """A data frame as it is saved: column by column, or as `columns` and the rows of `data`."""
+    columns, rows = only.get("columns"), only.get("data")
+    if isinstance(columns, list) and isinstance(rows, list):
+        is_even = all(isinstance(row, list) and len(row) == len(columns) for row in rows)
+        return [dict(zip(map(as_text, columns), row, strict=True)) for row in rows if is_even]
+    if not known_names(list(only), vocabulary):
+        return []
+    cells = [dict(enumerate(each)) if isinstance(each, list) else each for each in only.values()]
+    if not all(isinstance(each, dict) and each.keys() == cells[0].keys() for each in cells):
+        return []
+    if known_names(list(map(str, cells[0])), vocabulary) or isinstance(cells[0].get(0), dict):
+        return []  # entries by id, or a wrapped list, under a name that is also a column's
+    return [{name: each[row] for name, each in zip(only, cells, strict=True)} for row in cells[0]]
+
+
+def _wrapped_list(only: dict[str, Any], vocabulary: Set[str]) -> list[dict[str, Any]]:
+    """A list of entries beside a heading. A document's own parts, such as its authors, are none."""
+    if isinstance(response := only.get("response"), dict) and "docs" in response:  # Solr's form
+        only = response
+    for name, value in only.items():
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+            heading = 0 if plain(name) in _LISTS else known_names(list(only), vocabulary)
+            if known_names(list(value[0]), vocabulary) > heading:
+                return value
+    return []
 
 
 def _objects(source: Source) -> Iterator[Record]:

@@ -43,7 +43,11 @@ class Options:
         # JSON has no tuples and no integer keys, and a lone name is easily passed for a list.
         for name in ("text_columns", "topic_fields"):
             names = getattr(self, name) or ()
-            object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(names))
+            names = [names] if isinstance(names, str | int) else names
+            object.__setattr__(self, name, tuple(map(str, names)))
+        for name in ("id_column", "title_column"):
+            if isinstance(position := getattr(self, name), int):
+                object.__setattr__(self, name, str(position))
         object.__setattr__(self, "grades", _grade_map(self.grades or {}))
         if self.format == "jsonl":
             object.__setattr__(self, "format", "json")

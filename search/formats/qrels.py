@@ -19,6 +19,7 @@ Judgment = tuple[int, str, str, str]  # line, topic, document, grade as written
 
 BEIR_HEADER = ["query-id", "corpus-id", "score"]
 _CRANFIELD_SCALE = {"1": 4, "2": 3, "3": 2, "4": 1, "-1": 0}
+_TRUTH = {"true": 1, "false": 0}
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,400}")
 _ZERO = re.compile(r"0+(\.0*)?")
 _SPACED = re.compile(r"\s*\S+ +\S+\s+(\S+\s+)?[+-]?\d[\d.]*\s*$|\s*[^\s,;|]+ +[^\s,;|]+\s*$")
@@ -99,13 +100,9 @@ def from_records(origin: Origin, records: Iterator[Record]) -> Qrels:
     if not grade:
         _say_all_relevant(origin)
     judgments = [
-        (
-            line,
-            _cell(fields, topic),
-            _cell(fields, document),
-            _cell(fields, grade) if grade else "1",
-        )
+        (line, _cell(fields, topic), id, _cell(fields, grade) if grade else "1")
         for line, fields in records
+        for id in _ids(fields, document)
     ]
     is_bare = len(columns) == 3 and columns != BEIR_HEADER
     return _collected(origin, judgments, _scale(origin, judgments, is_bare))
@@ -115,6 +112,12 @@ def _cell(fields: dict[str, Any], column: str) -> str:
     if column not in fields:
         column = names.find(fields, [names.plain(column)])
     return jsonl.as_text(fields.get(column))
+
+
+def _ids(fields: dict[str, Any], column: str) -> list[str]:
+    """In JSON, one object may list all of a topic's documents."""
+    ids = fields.get(column)
+    return list(map(jsonl.as_text, ids)) if isinstance(ids, list) else [_cell(fields, column)]
 
 
 def _nested(records: Iterator[Record]) -> Iterator[Judgment]:
@@ -197,7 +200,7 @@ def _collected(origin: Origin, judgments: Iterable[Judgment], scale: Mapping[str
     @cache
     def value(written: str) -> int | None:
         grade = _tidy(written)
-        return scale.get(grade, int(grade) if _WHOLE_NUMBER.fullmatch(grade) else None)
+        return scale.get(grade, int(grade) if _WHOLE_NUMBER.fullmatch(grade) else _TRUTH.get(grade))
 
     qrels: Qrels = {}
     lines: dict[str, dict[str, int]] = {}

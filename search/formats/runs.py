@@ -1,6 +1,7 @@
 """TREC runs: `topic Q0 document rank score tag`."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ from search.formats.source import Source
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+# Words may follow the tag, but a number there is the score, pushed along by a space in an id.
+_SCORE_AND_TAG = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?\s+\S")
+
 
 def read(source: Source) -> Run:
     """Each topic's documents in trec_eval's order: by score, then by id, both descending."""
@@ -19,7 +23,7 @@ def read(source: Source) -> Run:
     current, ranking = None, {}
     for number, line in source.lines():
         try:
-            topic, _, document, _, written, _ = line.split(None, 5)
+            topic, _, document, _, written, tag = _cells(line)
             score = float(written)
         except ValueError:
             if line.strip(" \t\x1a")[:1] in "#":
@@ -29,6 +33,9 @@ def read(source: Source) -> Run:
             if topic[0] == "#":
                 continue
             current, ranking = topic, scores.setdefault(topic, {})
+        if tag[0] < ":" and _SCORE_AND_TAG.match(tag):
+            cause = rf"{quoted(line)} has too many fields. Write a space in an id as \u0020"
+            raise source.error(cause, number)
         if document in ranking:
             raise _repeated(source, topic, document, number)
         if math.isnan(score):
@@ -39,20 +46,27 @@ def read(source: Source) -> Run:
     return {unescape(topic): _ranked(scores.pop(topic)) for topic in list(scores)}
 
 
+def _cells(line: str) -> list[str]:
+    """Between tabs, an id may hold spaces."""
+    if line.count("\t") == 5 and all(cells := [cell.strip() for cell in line.split("\t")]):
+        return cells
+    return line.split(None, 5)
+
+
 def _ranked(scores: dict[str, float]) -> list[tuple[str, float]]:
     ranked = sorted(zip(scores.values(), scores, strict=True), reverse=True)
     return [(unescape(id) if "\\" in id else id, score) for score, id in ranked]
 
 
 def _malformed(source: Source, line: str, number: int) -> FormatError:
-    cells = line.split()
+    cells = _cells(line)
     if len(cells) < 6:
         return source.error(f"{quoted(line)} is not “topic Q0 document rank score tag”", number)
     return source.error(f"the score {quoted(cells[4])} is not a number", number)
 
 
 def _repeated(source: Source, topic: str, document: str, number: int) -> FormatError:
-    first = next(n for n, line in source.lines() if line.split()[:3:2] == [topic, document])
+    first = next(n for n, line in source.lines() if _cells(line)[:3:2] == [topic, document])
     cause = f"document “{document}” is ranked for topic “{topic}” here and on line {first}"
     return source.error(cause, number)
 

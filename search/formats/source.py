@@ -139,7 +139,7 @@ class Source(Origin):
             try:
                 block = newlines.decode(decoder.decode(chunk, not chunk), not chunk)
             except UnicodeError as error:
-                line += chunk[: getattr(error, "start", 0)].count(b"\n")
+                line += len((chunk[: getattr(error, "start", 0)] + b".").splitlines()) - 1
                 raise self.error(
                     f"not valid {encoding} text. Choose its encoding, or save it as UTF-8", line
                 ) from None

@@ -75,6 +75,8 @@ def encoding_of(sample: bytes, pages: Sequence[str]) -> str:
         return "utf-8"
     if pages is _WESTERN and _is_cyrillic(sample):  # the language was left at its default
         pages = _CODE_PAGES["ru"]
+    elif pages is _WESTERN and _is_mac_roman(sample):
+        return "mac_roman"
     if len(pages) == 1 or sum(byte > 127 for byte in sample) < _ENOUGH_TO_TELL:
         return pages[0]
     from charset_normalizer import from_bytes
@@ -87,6 +89,14 @@ def _is_cyrillic(sample: bytes) -> bool:
     """Western words have an accent or two; Russian ones have no ASCII letter at all."""
     runs = [len(run) for run in re.findall(rb"[\xc0-\xff]+", sample)]
     return 2 * sum(run for run in runs if run >= 3) > sum(runs)
+
+
+def _is_mac_roman(sample: bytes) -> bool:
+    """Excel's “Macintosh CSV”: its small accented letters are cp1252's signs and capitals."""
+    in_words = re.findall(
+        rb"[a-z][\x88\x8d-\x90\x9d\x9f]|[a-z][\x87\x89-\x8c\x98\x9b][a-z]", sample
+    )
+    return len(in_words) > len(re.findall(rb"[\xe0-\xfc]", sample))
 
 
 def has_controls(text: str) -> bool:

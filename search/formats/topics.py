@@ -21,7 +21,7 @@ from search.formats.source import Origin, Source
 from search.formats.tables import is_positional
 from search.formats.text import one_line
 
-_NUMBERED = re.compile(r"\s*([A-Za-z_-]{0,20}\d[\w#-]*+)(?:[.)]?\s+|\s*:)(.*)")
+_NUMBERED = re.compile(r"\s*([A-Za-z_-]{0,20}\d(?:[\w#-]|\.\d)*+)(?:[.)]?\s+|\s*:|[,;](?!\d))(.*)")
 
 
 def read(source: Source) -> list[Topic]:
@@ -67,6 +67,9 @@ def _table(source: Source) -> Iterator[Record]:
 def _lines(source: Source, numbered: Iterator[tuple[int, str]]) -> Iterator[Record]:
     """A query a line, either all after their ids (`1 text`, `1:text`) or all bare."""
     lines = [(number, one_line(line)) for number, line in numbered if re.search(r"\w", line)]
+    if len(lines) > 1 and _is_heading(lines[0][1]):
+        number, line = lines.pop(0)
+        source.report.count("Headings were skipped", f"{source.place(number)} {quoted(line)}")
     matches = [_NUMBERED.match(line) for _, line in lines]
     is_numbered = 2 * sum(map(bool, matches)) > len(lines)
     for (number, line), match in zip(lines, matches, strict=True):
@@ -78,6 +81,14 @@ def _lines(source: Source, numbered: Iterator[tuple[int, str]]) -> Iterator[Reco
             raise source.error(
                 f"{quoted(line)} has no id, though other lines start with one", number
             )
+
+
+def _is_heading(line: str) -> bool:
+    """`query`, `qid query` or `# my topics`, which as a topic would shift the others' numbers."""
+    words = line.split()
+    if words[0] == "#":
+        return not _NUMBERED.match(line[1:])
+    return all(names.plain(word) in names.OF_TOPICS for word in words)
 
 
 def from_records(origin: Origin, records: Iterator[Record]) -> list[Topic]:

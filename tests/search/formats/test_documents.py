@@ -243,3 +243,23 @@ def test_a_document_a_line(save, texts):
 
 def test_text_after_a_long_blank_start_is_not_taken_for_an_empty_file(save, texts):
     assert texts(save("a.txt", "\n" * 300_000 + "at last")) == [("a.txt", "at last")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"id": {"0": "d1", "1": "d2"}, "text": {"0": "red apple", "1": "green pear"}}',
+        '{"id": ["d1", "d2"], "text": ["red apple", "green pear"]}',
+        '{"columns": ["id", "text"], "data": [["d1", "red apple"], ["d2", "green pear"]]}',
+        '{"id": "fruit", "title": "My fruit", "documents": LIST}',
+        '{"responseHeader": {"status": 0}, "response": {"numFound": 2, "docs": LIST}}',
+    ],
+)
+def test_data_frames_and_titled_lists_in_json_give_each_document(save, texts, content):
+    entries = json.dumps([{"id": id, "text": text} for id, text in TWO])
+    assert texts(save("docs.json", content.replace("LIST", entries))) == TWO
+
+
+def test_a_column_may_be_given_by_a_position_that_is_a_number(save, texts):
+    path = save("docs.csv", "text,id\nd1,red apple\nd2,green pear\n")
+    assert texts(path, id_column=1, text_columns=[2]) == TWO

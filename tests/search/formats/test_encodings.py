@@ -123,3 +123,18 @@ def test_bad_options_are_refused(refusal, options, cause):
 def test_a_page_that_is_not_unicode_is_read_as_it_declares(save, texts, declared, saved, text):
     page = f'<html><head><meta charset="{declared}"></head><body>{text}</body></html>'
     assert texts(save("a.html", page, saved)) == [("a.html", text)]
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp1252"])
+@pytest.mark.parametrize("text", ["“café”", "informação útil", "l’été à Paris", "it’s – cliché"])
+def test_western_text_reads_alike_from_windows_and_from_a_mac(save, encoding, text):
+    assert read_text(save("notes", text, encoding)) == text
+
+
+def test_windows_punctuation_is_not_taken_for_a_macs_letters(save):
+    text = "Smith‡ and Lee† say it’s ‹new›—“really”…"
+    assert read_text(save("notes", text, "cp1252")) == text
+
+
+def test_a_bad_byte_is_placed_among_old_mac_line_ends(save, refusal):
+    assert "line 3" in refusal(read_text, save("notes", "éé\rà\r".encode() + b"\xff"))

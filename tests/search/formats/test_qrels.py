@@ -160,3 +160,19 @@ def test_a_file_past_the_limit_is_refused(save, refusal, monkeypatch):
 def test_json_keys_that_look_like_positions_are_refused_plainly(save, refusal):
     message = refusal(read_qrels, save("qrels", '{"1": {"a": 1}, "2": {"b": 0}}\n{}'))
     assert message.startswith("qrels, line 2:")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "qid,docno,relevant\n1,d1,TRUE\n1,d2,False\n",
+        '{"qid": [1, 1], "docno": ["d1", "d2"], "label": [true, false]}',
+    ],
+)
+def test_true_and_false_are_grades(save, content):
+    assert read_qrels(save("qrels", content)) == {"1": {"d1": 1, "d2": 0}}
+
+
+def test_a_list_of_documents_is_not_one_id(save):
+    path = save("qrels.jsonl", '{"qid": 1, "doc": ["d1", "d2"]}\n{"qid": 2, "doc": []}')
+    assert read_qrels(path) == {"1": {"d1": 1, "d2": 1}}

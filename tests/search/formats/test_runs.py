@@ -35,3 +35,11 @@ def test_only_white_space_and_ties_are_changed_in_writing():
         "\\u00231 Q0 http://x/a%20b#3 2 1.49999988 my\\u0020run\n",
     ]
     assert list(run_lines("1", [], [], "t")) == []
+
+
+@pytest.mark.parametrize("id", ["my doc", "report 2019", "a 1 2", "a\xa0b"])
+def test_a_space_in_an_id_never_turns_the_rank_into_the_score(save, refusal, id):
+    lines = [["1", "Q0", id, "1", "2.5", "t"], ["1", "Q0", "b", "2", "1.5", "t"]]
+    tabbed, spaced = ("\n".join(map(mark.join, lines)) for mark in "\t ")
+    assert read_run(save("run", tabbed)) == {"1": [(id, 2.5), ("b", 1.5)]}
+    assert "line 1" in refusal(read_run, save("run", spaced))

@@ -103,3 +103,19 @@ def test_exact_repeats_are_merged(save):
 )
 def test_broken_topics_are_refused(save, refusal, content, message):
     assert message in refusal(read_topics, save("topics", content))
+
+
+@pytest.mark.parametrize(
+    ("content", "ids"),
+    [
+        ("Query\nwing lift\ndrag\n", ["1", "2"]),
+        ("qid query\n5 wing lift\n6 drag\n", ["5", "6"]),
+        ("# my topics\nwing lift\ndrag\n", ["1", "2"]),
+        ("5.1 wing lift\n5.2 drag\n", ["5.1", "5.2"]),
+        ('{"qid": {"0": 5, "1": 6}, "query": {"0": "wing lift", "1": "drag"}}', ["5", "6"]),
+        ("5,wing lift\n", ["5"]),
+    ],
+)
+def test_neither_a_heading_nor_an_id_becomes_a_query(save, content, ids):
+    found = read_topics(save("topics.txt", content))
+    assert [topic[:2] for topic in found] == list(zip(ids, ["wing lift", "drag"], strict=False))
