@@ -1,5 +1,6 @@
 """What irlab's commands share: setting up, the acting user, systems, progress and refusals."""
 
+import os
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from search.accounts import services as accounts
 from search.engine import METHODS, MODELS, Searcher, System
 from search.engine.system import assignments
 from search.errors import Refusal
+from search.formats import one_line
 from search.indexing import current_version, searcher_for, when_ready
 from search.models import Collection, Job, User
 
@@ -38,7 +40,15 @@ class IrlabCommand(BaseCommand):
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         if self.acts_as_user:
             add_user_argument(parser)
+        hint = f"`irlab {subcommand} --help` lists the arguments.\n"
+        parser.print_usage = lambda _: sys.stderr.write(hint)  # type: ignore[method-assign,assignment,misc]
         return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # Under the C locale, Python would hand on “café” as “caf” and two stray bytes.
+        if sys.getfilesystemencoding() == "ascii" and not "".join(argv).isascii():
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
@@ -82,6 +92,7 @@ class IrlabCommand(BaseCommand):
             return when_ready(attempt, self.show)
 
     def collection(self, name: str) -> Collection:
+        name = one_line(name)
         visible = Collection.visible_to(self.user).order_by("name")
         if collection := visible.filter(name=name).first():
             return collection

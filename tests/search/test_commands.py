@@ -1,10 +1,12 @@
 import json
+import subprocess
 
 import pytest
 from django.core.management import CommandError
 
 from search.engine import MODELS
 from search.formats import read_run
+from tests.processes import command, on_test_database
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -47,3 +49,26 @@ def test_run_writes_each_topic_and_leaves_judged_documents_out(cli, demo, tmp_pa
 def test_refusals_name_their_cause(cli, demo, outsider, arguments, cause):
     with pytest.raises(CommandError, match=cause):
         cli(*arguments.split())
+
+
+def test_a_shell_may_pipe_files_in_and_have_any_locale(no_site, cli, tmp_path):
+    def irlab(*arguments, piped=""):
+        ascii_only = on_test_database() | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+        return subprocess.run(
+            command(*arguments), input=piped.encode(), env=ascii_only, capture_output=True
+        )
+
+    assert not irlab("load", "é", "/dev/stdin", piped="id,text\né,café\nb,tea\n").returncode
+    found = irlab("search", "e\u0301", "-café", "--relevant", "é", "--json").stdout
+    assert json.loads(found)["results"][0]["id"] == "é"
+    (qrels := tmp_path / "qrels").write_text("1 0 a 1\n")
+    scored = irlab("evaluate", "/dev/stdin", "--qrels", qrels, "--json", piped="1 Q0 a 1 2 t")
+    assert json.loads(scored.stdout)["/dev/stdin"]["AP"] == 1
+    assert len(irlab("search", "é").stderr.splitlines()) == 2
+
+
+def test_an_export_makes_its_folder_and_a_backup_needs_a_files_name(cli, demo, tmp_path):
+    cli("export", "demo", tmp_path / "new" / "demo.zip")
+    assert (tmp_path / "new" / "demo.zip").is_file()
+    with pytest.raises(CommandError, match="Name a file"):
+        cli("backup", tmp_path, "--replace")

@@ -16,6 +16,8 @@ class Command(IrlabCommand):
         parser.add_argument("--replace", action="store_true", help="overwrite the file")
 
     def handle(self, *, file: Path, replace: bool, **options: Any) -> None:
+        if file.is_dir():
+            raise Refusal(f"{file} is a folder. Name a file, such as {file / 'irlab.zip'}.")
         if file.exists() and not replace:
             raise Refusal(f"{file} exists. Choose another name, or add --replace.")
         if not file.parent.is_dir():

@@ -18,5 +18,6 @@ class Command(IrlabCommand):
         collection = self.collection(name)
         if target.is_file() or any(target.glob("*")):
             raise Refusal(f"{target} exists. Name a new zip file, or a new or empty folder.")
+        target.parent.mkdir(parents=True, exist_ok=True)
         export(collection, target)
         self.stdout.write(f"{name}: {collection.size:,} documents written to {target}")

@@ -1,5 +1,6 @@
 import os
 from argparse import ArgumentParser, BooleanOptionalAction
+from contextlib import ExitStack
 from typing import Any
 
 from django.core.management import CommandParser
@@ -69,12 +70,13 @@ class Command(IrlabCommand):
             self.say(f"You have no collection “{name}” to append to, so this starts one.")
         mode = mode or (Mode.REPLACE if exists else Mode.NEW)
         collection = target(self.user, name, mode)
-        analyzer, files = _analyzer(collection.analysis, options), _files(options)
-        if options["preview"]:
-            self.show_preview(name, preview(collection, files, analyzer, mode))
-            return
-        with self.jobs_here():
-            start_import(self.user, name, files, analyzer, mode)
+        with ExitStack() as copies:
+            analyzer, files = _analyzer(collection.analysis, options), _files(options, copies)
+            if options["preview"]:
+                self.show_preview(name, preview(collection, files, analyzer, mode))
+                return
+            with self.jobs_here():
+                start_import(self.user, name, files, analyzer, mode)
         collection = self.collection(name)
         for notice in collection.report if files.names else ():
             self.say(notice)
@@ -116,20 +118,21 @@ def _summary(name: str, documents: int, topics: int, judgments: int) -> str:
     return f"{name}: " + ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
 
 
-def _files(options: dict[str, Any]) -> Files:
+def _files(options: dict[str, Any], copies: ExitStack) -> Files:
+    def located(path: str) -> str:
+        """A worker may take the job over. What is no path may be a name in ir_datasets."""
+        if not os.path.exists(path):  # noqa: PTH110
+            return path
+        return os.path.abspath(copies.enter_context(formats.unpiped(path)))  # noqa: PTH100
+
     plain = ("format", "encoding", "id_column", "title_column", "keep_first")
     corrections = {key: options[key] for key in plain}
     for key in ("text_columns", "topic_fields"):
         corrections[key] = formats.parse_names(options[key] or "")
     corrections["grades"] = formats.parse_grades(options["grades"] or "")
     formats.Options(**corrections)  # refuses before anything is queued
-    topics, qrels = (options[key] and _absolute(options[key]) for key in ("topics", "qrels"))
-    return Files([_absolute(path) for path in options["documents"]], topics, qrels, corrections)
-
-
-def _absolute(path: str) -> str:
-    """A worker may take the job over. What is no path may be a name in ir_datasets."""
-    return os.path.abspath(path) if os.path.exists(path) else path  # noqa: PTH100, PTH110
+    topics, qrels = (options[key] and located(options[key]) for key in ("topics", "qrels"))
+    return Files([located(path) for path in options["documents"]], topics, qrels, corrections)
 
 
 def _analyzer(current: dict[str, Any], options: dict[str, Any]) -> Analyzer | None:

@@ -1,4 +1,5 @@
 import json
+import re
 from argparse import ArgumentParser
 from typing import Any
 
@@ -11,9 +12,15 @@ from search.sessions.snippets import heading
 class Command(IrlabCommand):
     help = "Rank a collection for one query. Judged documents stay in the list."
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        match argv:  # a space keeps a query such as `-ology` from being taken for an option
+            case [_, _, name, query, *rest] if name[:1] != "-" and re.match("-(?!-|h$)", query):
+                argv = [*argv[:3], f" {query}", *rest]
+        super().run_from_argv(argv)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
-        parser.add_argument("query")
+        parser.add_argument("query", help="in quotes, if it has several words")
         add_system_arguments(parser)
         for judgment in ("--relevant", "--nonrelevant"):
             parser.add_argument(judgment, action="append", default=[], metavar="ID")
