@@ -1,8 +1,8 @@
 """Evaluating a run that names its documents by id, whichever tool made it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,10 @@ def evaluate(
     `frozen` names them in the order seen, and keeps them at the top in that order.
     """
     wanted = parse_measures(measures)
+    if not (isinstance(run, Mapping) and isinstance(qrels, Mapping)):
+        raise Refusal(
+            "Give the run and the qrels as dicts by topic, as read_run and read_qrels do."
+        )
     if residual is not None and frozen is not None:
         raise Refusal("Choose either the residual collection or frozen ranks.")
     require_shared_topics(run, qrels, "run")
@@ -45,9 +49,10 @@ def evaluate(
         require_shared_topics(seen, qrels, "judged documents")
 
     topics, exhausted, rankings, all_grades = [], [], [], []
-    for topic, grades in qrels.items():
+    for topic in qrels:
+        grades = numbers_by_id(topic, qrels[topic], "grade")
         ids = ranked_ids(topic, run.get(topic, ()))
-        if judged := dict.fromkeys(seen.get(topic, ())):
+        if judged := dict.fromkeys(_ids(topic, seen.get(topic, ()))):
             ids = [each for each in ids if each not in judged]
         if frozen is not None:
             ids = [*judged, *ids]
@@ -78,10 +83,29 @@ def require_shared_topics(topics: Iterable[str], qrels: Qrels, side: str) -> Non
 def ranked_ids(topic: str, results: Any) -> list[str]:
     """A topic's ids in rank order. Bare scores are ordered as trec_eval orders them."""
     if isinstance(results, Mapping):
-        return sorted(results, key=lambda each: (results[each], each), reverse=True)
-    ids = list(getattr(results, "ids", results))
-    if ids and not isinstance(ids[0], str):
-        ids = list(map(itemgetter(0), ids))
+        scores = numbers_by_id(topic, results, "score")
+        return sorted(scores, key=lambda each: (scores[each], each), reverse=True)
+    if isinstance(results, set | frozenset):
+        raise Refusal(f"The results of topic {topic} are a set, which has no order.")
+    ids = _ids(topic, getattr(results, "ids", results))
     if len(set(ids)) < len(ids):
         raise Refusal(f"The run lists a document more than once for topic {topic}.")
     return ids
+
+
+def numbers_by_id(topic: str, given: Mapping[Any, Any], kind: str) -> dict[str, float]:
+    """Ids are text, as in an index, so that the document 7 of one side is "7" of the other."""
+    try:
+        numbers = {str(id): float(value) for id, value in given.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise Refusal(f"Give topic {topic} as {{id: {kind}}}, with a number for each id.") from None
+    if any(map(math.isnan, numbers.values())):
+        raise Refusal(f"Topic {topic} has a {kind} that is not a number.")
+    return numbers
+
+
+def _ids(topic: str, listed: Iterable[Any]) -> list[str]:
+    """From ids, or from rows that start with one."""
+    if isinstance(listed, str):
+        raise Refusal(f"Give the documents of topic {topic} as a list, not as one string.")
+    return [str(each if isinstance(each, str) or np.isscalar(each) else each[0]) for each in listed]

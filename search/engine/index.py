@@ -3,10 +3,11 @@
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy import ndarray
@@ -43,13 +44,18 @@ class Index:
 
     @classmethod
     def build(
-        cls, documents: Iterable[tuple[object, str]], analyzer: Analyzer | None = None
+        cls,
+        documents: Iterable[tuple[object, str]] | Mapping[Any, str],
+        analyzer: Analyzer | None = None,
     ) -> Self:
-        """Index (id, text) pairs."""
+        """Index (id, text) pairs, or {id: text}. Ids become text."""
+        if not isinstance(analyzer, Analyzer | None):
+            raise Refusal(f"Give an analyzer such as Analyzer('en'), not {analyzer!r}.")
         counter = TermCounter(analyzer or Analyzer())
         ids, batch, size = [], [], 0
-        for document_id, text in documents:
-            ids.append(str(document_id))
+        for pair in documents.items() if isinstance(documents, Mapping) else documents:
+            document_id, text = _id_and_text(pair)
+            ids.append(document_id)
             batch.append(text)
             size += len(text) + 1
             if size > BATCH_CHARACTERS:
@@ -110,6 +116,8 @@ class Index:
 
     def count(self, text: str) -> Vector:
         """How often a query holds each term of the vocabulary."""
+        if not isinstance(text, str):
+            raise Refusal(f"A query must be text, not {text!r:.60}.")
         if len(text) > QUERY_CHARACTERS:
             raise Refusal(f"A query can have {QUERY_CHARACTERS:,} characters at most.")
         return counted(self.terms.find(self.analyzer(text)))
@@ -133,6 +141,25 @@ class Index:
     def fetch(self, recipe: Derived) -> Arrays:
         """Where derived arrays come from when they are not in memory."""
         return recipe.build(self)
+
+
+def _id_and_text(pair: Any) -> tuple[str, str]:
+    """A data frame's cells read as a file's do: a number is its digits, and a gap is empty."""
+    try:
+        id, text = pair if type(pair) is tuple or not isinstance(pair, str | Mapping) else ()
+    except (TypeError, ValueError):
+        raise Refusal(f"Give each document as an (id, text) pair, not {pair!r:.60}.") from None
+    if not isinstance(id, str) and _is_missing(id):
+        raise Refusal(f"The document {text!r:.60} has no id.")
+    if not isinstance(text, str):
+        if not (_is_missing(text) or isinstance(text, Real)):
+            raise Refusal(f"The text of “{id}” is of type {type(text).__name__}, not str.")
+        text = "" if _is_missing(text) else str(text)
+    return str(id), text
+
+
+def _is_missing(value: object) -> bool:
+    return str(value) in ("None", "nan", "<NA>")
 
 
 def _parts(arrays: Arrays, name: str) -> list[ndarray]:

@@ -46,3 +46,26 @@ def test_an_empty_residual_is_refused():
 def test_frozen_documents_keep_the_ranks_at_which_they_were_seen():
     result = evaluate({"1": ["a", "b", "c"]}, QRELS, "AP", frozen={"1": ["c", "a"]})
     assert result.per_topic("AP")["1"] == pytest.approx((1 / 2 + 2 / 3) / 2)
+
+
+@pytest.mark.parametrize("results", [[3, 2, 1], [(3, 9), (2, 8), (1, 7)], {3: 10, "2": "9", 1: 8}])
+@pytest.mark.parametrize("spelt", [int, str])
+def test_ids_that_are_numbers_match_their_text(results, spelt):
+    qrels = {"1": {spelt(1): 1, spelt(3): 1}}
+    assert evaluate({"1": results}, qrels, "AP")["AP"] == pytest.approx((1 + 2 / 3) / 2)
+    assert evaluate({"1": results}, qrels, "AP", residual={"1": [3]})["AP"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("results", "grades", "cause"),
+    [
+        ("ab", {"a": 1}, "not as one string"),
+        ({"a", "b"}, {"a": 1}, "has no order"),
+        ({"a": float("nan")}, {"a": 1}, "score that is not a number"),
+        (["a"], {"a": None}, "a number for each id"),
+        (["a"], ["a"], "as {id: grade}"),
+    ],
+)
+def test_values_of_the_wrong_shape_are_refused(results, grades, cause):
+    with pytest.raises(Refusal, match=cause):
+        evaluate({"1": results}, {"1": grades})

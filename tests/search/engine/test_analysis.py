@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from search.engine import LANGUAGES, Analyzer, Index, Searcher, index
+from search.errors import Refusal
 
 
 def finds(language, query, text):
@@ -104,3 +105,24 @@ def test_indexing_counts_what_the_analyzer_gives(texts, language, pairs):
     for number, text in enumerate(texts):
         terms, counts = built.by_document.row(number)
         assert dict(zip(built.terms.take(terms), counts, strict=True)) == Counter(analyzer(text))
+
+
+def test_an_index_takes_a_dict_and_the_cells_of_a_data_frame():
+    built = Index.build({"a1": "river", 2: None, "c3": float("nan"), "d4": 1984})
+    assert list(built.ids) == ["a1", "2", "c3", "d4"]
+    assert list(built.terms) == ["1984", "river"]
+
+
+@pytest.mark.parametrize(
+    ("documents", "cause"),
+    [
+        (["ab", "cd"], "pair, not 'ab'"),
+        ([{"id": "a", "text": "river"}], "pair, not {'id'"),
+        ([("a", "title", "text")], "pair, not"),
+        ([(float("nan"), "river")], "'river' has no id"),
+        ([("a", ["river", "bank"])], "“a” is of type list"),
+    ],
+)
+def test_what_is_not_an_id_with_a_text_is_refused(documents, cause):
+    with pytest.raises(Refusal, match=cause):
+        Index.build(documents)
