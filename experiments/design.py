@@ -22,7 +22,6 @@ MOST_MEASURES = 20
 MOST_SEED = 2**32 - 1
 TOO_MANY = f"An experiment takes up to {MOST_SYSTEMS} systems, counting each setting of a sweep."
 
-_COMMA_IN_A_NUMBER: dict[type, str] = {float: r"-?\d+(,-?\d+)+", int: r".*,0\d.*"}
 _RANGE = re.compile(":".join([r"(-?\d{0,9}\.?\d{1,9})"] * 3))
 
 
@@ -88,7 +87,7 @@ def typed(value: object) -> str:
 
 
 def _values(parameter: Parameter, text: str) -> tuple[Any, ...]:
-    if (doubtful := _COMMA_IN_A_NUMBER.get(parameter.type)) and re.fullmatch(doubtful, text):
+    if _comma_may_be_in_a_number(parameter, text):
         raise Refusal(
             f"In “{parameter.name}={text}”, a comma could be part of a number. Write numbers like "
             f"0.5 or 1000, or separate them with semicolons: {text.replace(',', ';')}."
@@ -106,6 +105,17 @@ def _values(parameter: Parameter, text: str) -> tuple[Any, ...]:
         if len(listed) > MOST_SYSTEMS:
             raise Refusal(TOO_MANY)
     return tuple(dict.fromkeys(map(parameter.clean, listed)))
+
+
+def _comma_may_be_in_a_number(parameter: Parameter, text: str) -> bool:
+    """As in `1,000`, `0,5` or `0,5,0,75`. Three or more that only rise or only fall are a list."""
+    if parameter.type not in (int, float) or not re.fullmatch(r"-?\d+(,-?\d+)+", text):
+        return False
+    if re.search(r",0\d", text):
+        return True
+    numbers = list(map(float, text.split(",")))
+    is_list = len(numbers) > 2 and sorted(set(numbers)) in (numbers, numbers[::-1])
+    return parameter.type is float and not is_list
 
 
 class Baseline(StrEnum):

@@ -67,3 +67,9 @@ def test_what_could_not_be_measured_is_refused():
         Design.of(["bm25"], measures="AP R@2000")
     with pytest.raises(Refusal, match="seed must be"):
         Design.of(["bm25"], SimulatedSearcher(seed=-1))
+
+
+@pytest.mark.parametrize("values", [(1, 2, 3), (0, 1, 2, 4), (8, 4, 2)])
+def test_whole_numbers_in_order_are_a_sweep_even_where_decimals_are_allowed(values):
+    entry = Entry.parse(f"vsm rocchio beta={','.join(map(str, values))}")
+    assert entry.sweep == (("beta", values),)
