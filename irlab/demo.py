@@ -10,10 +10,8 @@ from search.corpus.importing import Files, start_import
 from search.models import Collection, User
 
 SYSTEMS = ["bm25 blend", "bm25 rm3 terms=5,10,20,50", "vsm rocchio", "gvsm rocchio", "bim rsj"]
-NOTE = (
-    "The demo's documents and topics are model-written and its judgments model-labelled. "
-    "This is no evidence of which system is better."
-)
+CREDIT = "The demo's documents and topics are model-written and its judgments model-labelled."
+NOTE = f"{CREDIT} This is no evidence of which system is better."
 
 
 def load(owner: User) -> None:
@@ -22,4 +20,5 @@ def load(owner: User) -> None:
         start_import(owner, "demo", Files([str(files("search") / "demo")]))
     design = Design.of(SYSTEMS, SimulatedSearcher(judge=3, rounds=2))
     collection = Collection.objects.get(name="demo")
+    Collection.objects.filter(pk=collection.pk).update(report=[CREDIT])
     experiments.create(owner, "Five kinds of feedback on the demo", collection, design, note=NOTE)
