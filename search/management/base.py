@@ -19,7 +19,8 @@ from search.engine import METHODS, MODELS, Searcher, System
 from search.engine.system import assignments
 from search.errors import Refusal
 from search.formats import one_line
-from search.indexing import current_version, searcher_for, when_ready
+from search.indexing import NotReady, current_version, searcher_for, when_ready
+from search.indexing.building import request_rebuild
 from search.models import Collection, Job, User
 
 T = TypeVar("T")
@@ -99,12 +100,20 @@ class IrlabCommand(BaseCommand):
         names = ", ".join(visible.values_list("name", flat=True)[:10]) or "none yet"
         raise Refusal(f"There is no collection “{name}”. Yours: {names}.")
 
+    def indexed(self, name: str) -> Collection:
+        """For `when_ready`. A load that was interrupted may have left the index behind."""
+        collection = self.collection(name)
+        version = current_version(collection)
+        if (version.revision, version.analysis) != (collection.revision, collection.analysis):
+            raise NotReady(request_rebuild(collection))
+        return collection
+
     def searcher(self, name: str, options: dict[str, Any]) -> Searcher:
         """From the options of `add_system_arguments`."""
         pseudo = {} if options["pseudo"] is None else {"pseudo": options["pseudo"]}
         parameters = assignments(options["set"]) | pseudo
         system = System(options["model"], options["feedback"], **parameters)
-        return self.when_ready(lambda: searcher_for(current_version(self.collection(name)), system))
+        return self.when_ready(lambda: searcher_for(current_version(self.indexed(name)), system))
 
 
 def add_user_argument(parser: ArgumentParser) -> None:

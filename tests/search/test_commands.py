@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from django.core.management import CommandError
 
-from search.engine import MODELS
+from search.engine import MODELS, Index
 from search.formats import read_run
 from tests.processes import command, on_test_database
 
@@ -72,3 +72,18 @@ def test_an_export_makes_its_folder_and_a_backup_needs_a_files_name(cli, demo, t
     assert (tmp_path / "new" / "demo.zip").is_file()
     with pytest.raises(CommandError, match="Name a file"):
         cli("backup", tmp_path, "--replace")
+
+
+def test_a_search_finishes_the_rebuild_that_an_interrupted_load_left(
+    cli, load, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    load({"old": "river"})
+    (path := tmp_path / "docs.csv").write_text("id,text\nnew,river\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "build", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            cli("load", "mine", path, "--replace")
+    assert json.loads(cli("search", "mine", "river", "--json"))["results"][0]["id"] == "new"

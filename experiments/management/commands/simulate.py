@@ -79,7 +79,7 @@ class Command(IrlabCommand):
         started: list[Experiment] = []
 
         def start() -> None:
-            chosen = self.collection(collection)
+            chosen = self.indexed(collection)
             started.append(services.create(self.user, name, chosen, design, runs))
 
         try:
