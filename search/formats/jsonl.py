@@ -17,9 +17,28 @@ START = re.compile(r'(?:\s|//.*+)*+(?:\{\s*+["}]|\[\s*+(?:\{|\]\s*$))')
 _BETWEEN = re.compile(r"(?:[\s,\x00\x1a]++|//.*+\n)*+")
 _LISTS = {"docs", "documents", "corpus", "topics", "queries", "qrels", "judgments"}
 _DEEPEST = 100
+
+
+class _RepeatedKey(Exception):
+    """JSON readers keep the last of its values, which may lose a document or a judgment."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for key, value in pairs:
+            if fields[key] != value:
+                raise _RepeatedKey(key)
+    return fields
+
+
 # Numbers stay as they were written, since `1E5` may be an id.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False
+    object_pairs_hook=_object,
+    parse_int=str,
+    parse_float=str,
+    parse_constant=lambda _: "",
+    strict=False,
 )
 
 
@@ -85,6 +104,9 @@ def _objects(source: Source) -> Iterator[Record]:
                 fields, start = decode(text, at)
             except json.JSONDecodeError as error:
                 problem = _described(error, at)
+            except _RepeatedKey as key:
+                cause = f"the key {quoted(str(key))} has two different values. Keep one"
+                raise source.error(cause, line) from None
             except RecursionError:
                 raise source.error("the JSON is nested too deeply", line) from None
             else:

@@ -84,6 +84,10 @@ def from_records(origin: Origin, records: Iterator[Record]) -> Qrels:
     if is_positional(sample[0][1]):
         rows = [(line, list(map(jsonl.as_text, fields.values()))) for line, fields in records]
         return _from_rows(origin, rows)
+    if origin.where.endswith("entry") and columns == ["id", "text"]:  # {"topic": ["document"]}
+        _say_all_relevant(origin)
+        pairs = ((n, each["id"], id, "1") for n, each in records for id in _ids(each, "text"))
+        return _collected(origin, pairs, {})
     if origin.where.endswith("entry") and known_names(columns, names.OF_QRELS) == 1:
         return _collected(origin, _nested(records), origin.options.grades)
     wanted = (names.JUDGED_TOPIC, names.JUDGED_DOCUMENT, names.GRADE)

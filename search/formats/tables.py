@@ -98,12 +98,13 @@ def _is_title(sample: Sequence[Row], index: int) -> bool:
 
 
 def _is_unknown_header(rows: Sequence[Row]) -> bool:
-    """Short words with no digits, above a column in which every cell has one."""
+    """Short words with no digits, above ids, or a column of single words, that all have one."""
     (_, cells), *below = rows
     if not (below and cells[0].strip()) or not all(_NAME.fullmatch(cell.strip()) for cell in cells):
         return False
-    columns = zip(*(row for _, row in below), strict=False)
-    return any(all(_DIGIT.search(cell) for cell in column) for column in columns)
+    first, *others = zip(*(row for _, row in below), strict=False)
+    codes = (column for column in others if not any(" " in cell.strip() for cell in column))
+    return any(all(map(_DIGIT.search, column)) for column in (first, *codes))
 
 
 def _filled(cells: list[str]) -> int:

@@ -263,3 +263,9 @@ def test_data_frames_and_titled_lists_in_json_give_each_document(save, texts, co
 def test_a_column_may_be_given_by_a_position_that_is_a_number(save, texts):
     path = save("docs.csv", "text,id\nd1,red apple\nd2,green pear\n")
     assert texts(path, id_column=1, text_columns=[2]) == TWO
+
+
+def test_a_key_that_json_repeats_loses_no_document(save, texts, refusal):
+    content = '{"d1": "red apple", "d2": "green pear", "d1": "%s"}'
+    assert texts(save("docs.json", content % "red apple")) == TWO
+    assert "“d1” has two different values" in refusal(texts, save("docs.json", content % "fig"))

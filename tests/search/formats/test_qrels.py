@@ -176,3 +176,7 @@ def test_true_and_false_are_grades(save, content):
 def test_a_list_of_documents_is_not_one_id(save):
     path = save("qrels.jsonl", '{"qid": 1, "doc": ["d1", "d2"]}\n{"qid": 2, "doc": []}')
     assert read_qrels(path) == {"1": {"d1": 1, "d2": 1}}
+
+
+def test_json_may_list_each_topics_relevant_documents(save):
+    assert read_qrels(save("qrels", '{"1": [5], "2": [7]}')) == {"1": {"5": 1}, "2": {"7": 1}}

@@ -119,3 +119,8 @@ def test_broken_topics_are_refused(save, refusal, content, message):
 def test_neither_a_heading_nor_an_id_becomes_a_query(save, content, ids):
     found = read_topics(save("topics.txt", content))
     assert [topic[:2] for topic in found] == list(zip(ids, ["wing lift", "drag"], strict=False))
+
+
+def test_a_first_topic_is_no_header_just_because_the_others_hold_numbers(save):
+    found = read_topics(save("topics.tsv", "alpha\twing lift\nbeta\tboeing 747\n"))
+    assert [topic.id for topic in found] == ["alpha", "beta"]
