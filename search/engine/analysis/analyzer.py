@@ -118,6 +118,8 @@ class Analyzer:
         return unicodedata.normalize("NFKC", INVISIBLE.sub("", text.replace("™", " ")))
 
     def cased(self, text: str) -> str:
+        if self.lowercase and self.language == "tr":  # whose I is the capital of a dotless i
+            text = text.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}").replace("İ", "i")
         return text.casefold() if self.lowercase else text
 
     def words(self, text: str) -> list[str]:
@@ -189,6 +191,7 @@ class _Folding(dict[int, str]):
 
     def __init__(self, letters: str) -> None:
         super().__init__({ord(letter): letter for letter in letters + letters.upper()})
+        self.update({ord("œ"): "oe", ord("Œ"): "OE"})
 
     def __missing__(self, code: int) -> str:
         bare = ACCENT.sub("", unicodedata.normalize("NFD", chr(code)))

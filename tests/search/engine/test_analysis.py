@@ -19,6 +19,8 @@ def finds(language, query, text):
     [
         ("en", "running", "She RUNS."),
         ("en", "cafe", "“café”"),
+        ("fr", "oeuvres", "l'Œuvre"),
+        ("tr", "ışık", "IŞIK"),
         ("en", "fine", "ﬁne"),
         ("en", "java", "Java™"),
         ("en", "hyphenation", "hy\xadphenation"),
