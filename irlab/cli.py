@@ -47,3 +47,5 @@ def main() -> None:
     except BrokenPipeError:  # as in `irlab run ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except OSError as error:  # a home that cannot be made, before any command can say so
+        sys.exit(f"irlab: {error}")

@@ -61,7 +61,8 @@ if "sqlite" in database["ENGINE"]:
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         # FULL, so that a judgment that was acknowledged survives a power cut.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Not every build of SQLite overwrites what is deleted, such as a withdrawn participant.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from experiments.evaluation.runs import Qrels, Results, ranked_ids, require_shared_topics
+from experiments.evaluation.runs import (
+    Qrels,
+    Results,
+    grades_by_id,
+    ranked_ids,
+    require_shared_topics,
+)
 
 if TYPE_CHECKING:
     from search.engine.strings import Strings
@@ -84,7 +90,7 @@ def outcomes_of_run(run: Mapping[str, Results], qrels: Qrels, ids: "Strings") ->
     require_shared_topics(run, qrels, "run")
     outcomes = {}
     for topic, grades in qrels.items():
-        if grades:
+        if grades := grades_by_id(topic, grades):
             ranked = ranked_ids(topic, run.get(topic, ()))
             names = list(dict.fromkeys([*grades, *ranked]))
             numbers = number_documents(names, ids)

@@ -104,6 +104,10 @@ def numbers_by_id(topic: str, given: Mapping[Any, Any], kind: str) -> dict[str, 
     return numbers
 
 
+def grades_by_id(topic: str, given: Mapping[Any, Any]) -> dict[str, int]:
+    return {id: int(grade) for id, grade in numbers_by_id(topic, given, "grade").items()}
+
+
 def _ids(topic: str, listed: Iterable[Any]) -> list[str]:
     """From ids, or from rows that start with one."""
     if isinstance(listed, str):

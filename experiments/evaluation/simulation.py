@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.evaluation.outcomes import Outcome, Round, number_documents
 from experiments.evaluation.protocols import DEPTH
-from experiments.evaluation.runs import Qrels, require_shared_topics
+from experiments.evaluation.runs import Qrels, grades_by_id, require_shared_topics
 from experiments.evaluation.searchers import SimulatedSearcher
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def simulate(
     judgments = person.judge * person.rounds
     top = max(depth, person.judge) + judgments + min(judgments * (systems - 1), depth)
     return {
-        topic: _search(searcher, topic, query, qrels[topic], person, top)
+        topic: _search(searcher, topic, query, grades_by_id(topic, qrels[topic]), person, top)
         for topic, query in topics.items()
         if qrels.get(topic)
     }

@@ -99,7 +99,7 @@ class Ranking:
         )
 
     def explain(self, document_id: str) -> Explanation:
-        [document] = self.method.index.ids.find([document_id]).tolist()
+        [document] = self.method.index.ids.find([str(document_id)]).tolist()
         if document < 0:
             raise Refusal(f"The collection has no document “{document_id}”.")
         tree = self.method.explain(self.vector, self.evidence, document)

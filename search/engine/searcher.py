@@ -1,6 +1,6 @@
 """The one ranking function, behind pages, commands, simulations and replay alike."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy import ndarray
@@ -43,13 +43,13 @@ class Searcher:
         judgments: Judgments | None = None,
         *,
         edits: Edits | None = None,
-        exclude: Collection[str] = (),
+        exclude: Iterable[str] = (),
         top: int = 10,
     ) -> Ranking:
         """Rank from the typed query and all judgments so far. Judged documents stay listed
         unless they are in `exclude`."""
-        if top < 1:
-            raise Refusal(f"top must be 1 or more, not {top}.")
+        if not isinstance(top, int | np.integer) or top < 1:
+            raise Refusal(f"top must be a whole number, 1 or more, not {top}.")
         notices: list[Notice] = []
         vector = typed = self.model.weigh_query(self.index.count(query))
         if not len(typed.terms) and not self.index.analyzer(query):
@@ -70,7 +70,8 @@ class Searcher:
         if edits:
             vector = self._edited(vector, edits)
 
-        left_out = np.sort(self.index.ids.find(list(exclude))) if exclude else NO_DOCUMENTS
+        unwanted = _listed(exclude)
+        left_out = np.sort(self.index.ids.find(unwanted)) if unwanted else NO_DOCUMENTS
         hits = self.method.rank(vector, evidence, min(top, len(self.index) or 1), left_out)
         if (threshold := self.system.settings["threshold"]) is not None:
             above = hits.scores > threshold
@@ -81,7 +82,10 @@ class Searcher:
         if isinstance(judgments, Mapping):
             latest = {str(id): (grade, 1) for id, grade in judgments.items()}
         else:
-            latest = {str(id): (grade, round) for id, grade, round in judgments}
+            rows: list[Sequence] = list(judgments)
+            if rows and np.isscalar(rows[0]):
+                raise Refusal("Give judgments as {id: grade}, not as bare ids.")
+            latest = {str(row[0]): (row[1], row[2] if len(row) > 2 else 1) for row in rows}
         documents = self.index.ids.find(list(latest))
         if not latest:
             return NO_EVIDENCE
@@ -110,6 +114,11 @@ class Searcher:
         return query.where(~np.isin(query.terms, self._terms(edits.removed)))
 
     def _terms(self, names: Sequence[str]) -> ndarray:
-        numbers = self.index.terms.find(names)
+        numbers = self.index.terms.find(names := _listed(names))
         words = " ".join(name for name, n in zip(names, numbers, strict=True) if n < 0)
         return np.union1d(numbers[numbers >= 0], self.index.count(words).terms)
+
+
+def _listed(names: Iterable[object]) -> list[str]:
+    """A lone string is one name, not its letters."""
+    return [names] if isinstance(names, str) else list(map(str, names))

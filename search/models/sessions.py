@@ -1,6 +1,5 @@
 """A search session's record. Rounds, judgments and events are only ever added to."""
 
-from datetime import timedelta
 from functools import cached_property
 
 from django.db import models
@@ -38,8 +37,8 @@ class SearchSession(models.Model):
     def policy(self) -> Policy:
         return Policy(**self.rules)
 
-    def is_open(self, grace: timedelta = timedelta(0)) -> bool:
-        return not self.closed and not (self.deadline and timezone.now() > self.deadline + grace)
+    def is_open(self) -> bool:
+        return not self.closed and not (self.deadline and timezone.now() > self.deadline)
 
 
 class Round(models.Model):

@@ -23,8 +23,9 @@ def record(session: SearchSession, actions: list[dict[str, Any]]) -> None:
 
     A "judge" action has a `mark`: a grade, "unsure" or "cleared". Any may have an `age`,
     the seconds since it happened. An action that is sent again is stored once.
+    What happened in time is taken however late it arrives, until the session is closed.
     """
-    if not session.is_open(GRACE):
+    if session.closed:
         raise Closed
     if not isinstance(actions, list) or len(actions) > MAX_ACTIONS:
         raise Refusal(f"Send a list of at most {MAX_ACTIONS} actions.")
@@ -32,6 +33,10 @@ def record(session: SearchSession, actions: list[dict[str, Any]]) -> None:
         rows = [_row(session, action) for action in actions]
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise Refusal(f"That action cannot be recorded: {error}") from None
+    if session.deadline:
+        rows = [row for row in rows if row.created <= session.deadline + GRACE]
+        if actions and not rows:
+            raise Closed
     with transaction.atomic():
         for model in (Judgment, Event):
             own: list[Any] = [row for row in rows if isinstance(row, model)]

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from search.engine import MODELS, Index
 from search.formats import read_run
+from tests import processes
 from tests.processes import command, on_test_database
 
 
@@ -87,3 +88,11 @@ def test_a_search_finishes_the_rebuild_that_an_interrupted_load_left(
         with pytest.raises(KeyboardInterrupt):
             cli("load", "mine", path, "--replace")
     assert json.loads(cli("search", "mine", "river", "--json"))["results"][0]["id"] == "new"
+
+
+def test_a_home_that_cannot_be_made_is_one_line(tmp_path):
+    (tmp_path / "file").touch()
+    [line] = processes.irlab(
+        processes.in_home(tmp_path / "file" / "home"), "search"
+    ).stderr.splitlines()
+    assert "Not a directory" in line

@@ -127,3 +127,11 @@ def test_a_query_that_finds_nothing_scores_zero_and_an_unjudged_one_is_skipped(s
 def test_measuring_loads_no_heavy_library():
     code = "import sys, experiments.evaluation; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_whole_numbers_serve_as_ids_in_qrels():
+    searcher = Searcher(Index.build(enumerate(["river bank", "bank", "river"])))
+    outcomes = simulate(searcher, {"t": "bank"}, {"t": {0: 1, 1: 1}}, SimulatedSearcher(judge=1))
+    assert outcomes["t"].rounds[0].grades.tolist() == [1]
+    [of_run] = outcomes_of_run({"t": [1]}, {"t": {1: 1}}, searcher.index.ids).values()
+    assert of_run.true_grades(of_run.rounds[0].ranking).tolist() == [1]

@@ -141,6 +141,16 @@ def test_the_clock_is_the_servers_and_a_stale_tab_writes_nothing(launch, visit):
     assert not Judgment.objects.exists()
 
 
+def test_a_judgment_made_in_time_counts_though_the_connection_returns_late(launch, visit):
+    ann = visit(launch(), "ann").begin().search("jaguar")
+    (early, late), now = ann.shown[:2], timezone.now()
+    SearchSession.objects.update(created=AGO, deadline=now - timedelta(minutes=1))
+    marks = [{"kind": "judge", "subject": id, "mark": 1} for id in (early, late)]
+    assert ann.report(marks[0] | {"age": 90}, marks[1]).status_code == 204
+    ann.get(ann.url).submit()
+    assert ann.row.tasks.get().relevant == [early]
+
+
 def test_pages_and_addresses_are_the_same_in_both_conditions(launch, visit):
     study, seen = launch(), []
     for person in ("ann", "bob"):

@@ -106,3 +106,16 @@ def test_a_system_survives_printing_and_storing():
 def test_bad_systems_are_refused_by_name(text, cause):
     with pytest.raises(Refusal, match=cause):
         System.parse(text)
+
+
+def test_ids_and_terms_may_be_given_as_people_hold_them():
+    texts = {1: "river bank", 2: "bank loan", 12: "bank money", 3: "money"}
+    search = Searcher(Index.build(texts), "vsm").search
+    assert search("bank", exclude="12").ids == search("bank", exclude=np.array([12])).ids
+    assert set(search("bank", exclude="12").ids) == {"1", "2"}
+    assert "3" in search("river", edits=Edits(added="money")).ids
+    assert list(search("bank", [(12, 1)])) == list(search("bank", {"12": 1}))
+    assert search("money").explain(3).value == pytest.approx(1)
+    for wrong in ({"judgments": ["12"]}, {"top": 2.0}, {"top": None}):
+        with pytest.raises(Refusal):
+            search("bank", **wrong)
