@@ -10,9 +10,11 @@ import numpy as np
 from numpy import ndarray, uint32, uint64
 
 from search.engine.jit import inline, kernel, summing
-from search.engine.selection import key, offer, ranked
+from search.engine.selection import key, offer, ranked, score_of
 
 BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
+ASIDE = 0.25  # of the score to beat. With more set aside, lookups cost more than they save
+ROUNDING = 1e-6  # more than float32's
 NO_DOCUMENTS = np.zeros(0, np.int32)
 
 
@@ -44,27 +46,26 @@ def best_by_term(
     for i, term in enumerate(terms):
         cursors[i], ends[i] = starts[term], starts[term + 1]
     pool, held, floor, aside = np.empty(2 * top, np.int64), 0, -np.inf, 0
-    sums, seen = np.zeros(BLOCK), np.zeros(BLOCK, np.uint8)  # 0 is a score, so `seen` is needed
-    touched = np.empty(BLOCK + 1, np.uint32)
-    # A lookup costs several postings, and the deeper the ranking, the more documents need one.
-    share = 0.7 if top <= 50 else 0.15
-    for first in range(0, size, BLOCK):
-        while aside < len(terms) and reach[aside + 1] < share * floor:
+    sums, seen = np.zeros(BLOCK), np.zeros(BLOCK, np.bool_)  # 0 is a score, so `seen` is needed
+    hopeful, began = np.empty(BLOCK, np.uint32), cursors.copy()
+    first = 0
+    while first < size:
+        last = first + min(BLOCK, 64 + 2 * first)  # short at first, so that a floor soon stands
+        while aside < len(terms) and reach[aside + 1] < ASIDE * floor:
             aside += 1
-        count = uint64(0)
+        needed, count, postings = floor - abs(floor) * ROUNDING - reach[aside], 0, uint64(0)
         for i in order[aside:]:
-            cell, end, weight = cursors[i], ends[i], weights[i]
-            while cell < end and documents[cell] < first + BLOCK:
+            cell = began[i] = cursors[i]
+            end, weight = ends[i], weights[i]
+            while cell < end and documents[cell] < last:
                 place = uint32(documents[cell] - first)
-                sums[place] += weight * impacts[cell]
-                touched[count] = place
-                count += uint64(seen[place] == 0)
-                seen[place] = 1
+                sums[place] = total = sums[place] + weight * impacts[cell]
+                if total >= needed and not seen[place]:
+                    hopeful[count], seen[place], count = place, True, count + 1
                 cell += uint64(1)
-            cursors[i] = cell
-        for place in touched[:count]:
-            score, left = sums[place], aside
-            sums[place], seen[place] = 0, 0
+            cursors[i], postings = cell, postings + cell - began[i]
+        for place in hopeful[:count]:
+            score, left, seen[place] = sums[place], aside, False
             while left and np.float32(score + reach[left]) >= floor:
                 left -= 1
                 i = order[left]
@@ -74,6 +75,15 @@ def best_by_term(
                     score += weights[i] * impacts[cell]
             if not left and np.float32(score) >= floor:
                 held, floor = offer(pool, held, floor, first + place, np.float32(score), exclude)
+        if postings * 8 > last - first:
+            sums[: last - first] = 0
+        else:
+            for i in order[aside:]:
+                for cell in range(began[i], cursors[i]):
+                    sums[uint32(documents[cell] - first)] = 0
+        if floor > -np.inf:  # from here on, a tie loses
+            floor = float(np.nextafter(np.float32(score_of(pool[top - 1])), np.float32(np.inf)))
+        first = last
     return ranked(pool[:held], top)
 
 
@@ -95,7 +105,7 @@ def _by_reach(maxima: ndarray, terms: ndarray, weights: ndarray) -> tuple[ndarra
         keys[i] = key(i, np.float32(-abs(weights[i]) * maxima[term]))
     order, bounds = ranked(keys, len(keys))
     for n, bound in enumerate(bounds):
-        reach[n + 1] = reach[n] - bound * (1 + 1e-6)  # room for rounding
+        reach[n + 1] = reach[n] - bound * (1 + ROUNDING)
     return order, reach
 
 

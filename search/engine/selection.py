@@ -24,7 +24,7 @@ def key(document: int, score: np.float32) -> int:
 
 
 @inline
-def _score(key: int) -> np.float32:
+def score_of(key: int) -> np.float32:
     return np.int32(_ordered(key >> 32)).view(np.float32)
 
 
@@ -38,7 +38,7 @@ def offer(
     if held == len(pool):
         held //= 2
         _order(pool, held - 1, held)
-        floor = float(_score(pool[held - 1]))
+        floor = float(score_of(pool[held - 1]))
     return held, floor
 
 
@@ -49,7 +49,7 @@ def ranked(keys: ndarray, top: int) -> tuple[ndarray, ndarray]:
     _order(keys, 0, top)
     documents, scores = np.empty(top, np.int32), np.empty(top, np.float32)
     for rank in range(top):
-        documents[rank], scores[rank] = 0x7FFFFFFF - (keys[rank] & 0xFFFFFFFF), _score(keys[rank])
+        documents[rank], scores[rank] = 0x7FFFFFFF - (keys[rank] & 0xFFFFFFFF), score_of(keys[rank])
     return documents, scores
 
 

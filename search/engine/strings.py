@@ -66,6 +66,8 @@ class Numbering:
         self.data = np.zeros(0, np.uint8)
         self.starts = np.zeros(1, np.int64)
         self.slots = _empty_slots(0)
+        # Chunks of up to 8 bytes, spelt as one integer, and their numbers. Most are found here.
+        self.recent = np.zeros((1 << 15, 2), np.int64)
 
     def add(self, texts: Sequence[str]) -> tuple[ndarray, list[str]]:
         """The texts as one stream of chunk numbers, and the chunks that are new."""
@@ -77,7 +79,7 @@ class Numbering:
             self.slots = _empty_slots(most)
             _fill(self.data, self.starts, known, self.slots)
         stream, self.size = _number(
-            text, self.separators, self.data, self.starts, known, self.slots
+            text, self.separators, self.data, self.starts, known, self.slots, self.recent
         )
         return stream, decode(self.data[self.starts[known] : self.starts[self.size]])
 
@@ -159,25 +161,35 @@ def _gather(data: ndarray, starts: ndarray, numbers: ndarray) -> ndarray:
 
 @kernel
 def _number(
-    text: ndarray, separators: ndarray, data: ndarray, starts: ndarray, size: int, slots: ndarray
+    text: ndarray,
+    separators: ndarray,
+    data: ndarray,
+    starts: ndarray,
+    size: int,
+    slots: ndarray,
+    recent: ndarray,
 ) -> tuple[ndarray, int]:
     stream = np.empty(len(text), np.int32)
-    start = length = 0
+    start = length = spelling = 0
     for end in range(len(text)):
         if not separators[text[end]]:
+            spelling = spelling << 8 | text[end]
             continue
         if end > start:
-            slot = _slot(text, start, end, data, starts, slots)
-            if slots[slot] < 0:
-                for i in range(end - start):
-                    data[starts[size] + i] = text[start + i]
-                starts[size + 1] = starts[size] + end - start + 1
-                slots[slot] = size
-                size += 1
-            stream[length] = slots[slot]
+            memo = spelling * 0x1E3779B97F4A7C15 >> 40 & len(recent) - 1
+            if end - start > 8 or recent[memo, 0] != spelling:
+                slot = _slot(text, start, end, data, starts, slots)
+                if slots[slot] < 0:
+                    for i in range(end - start):
+                        data[starts[size] + i] = text[start + i]
+                    starts[size + 1] = starts[size] + end - start + 1
+                    slots[slot] = size
+                    size += 1
+                recent[memo, 0], recent[memo, 1] = spelling * (end - start <= 8), slots[slot]
+            stream[length] = recent[memo, 1]
             length += 1
         if text[end] == 0:
             stream[length] = END
             length += 1
-        start = end + 1
+        start, spelling = end + 1, 0
     return stream[:length], size

@@ -1,8 +1,8 @@
 """The GVSM's term correlations G = K K', exact and never held whole.
 
 A minterm is named by its first document and has that document's terms. So K needs no structure
-of its own: its values line up with the cells of `index.by_document`, and are 0 in the rows of a
-minterm's other documents.
+of its own: its values line up with the cells of the index, and are 0 for a minterm's other
+documents.
 """
 
 import numpy as np
@@ -30,15 +30,21 @@ class Correlations:
         self.norms = stored["norms"]  # sqrt(d' G d)
 
         def term_vectors(index: Index, tf: str, idf: str, factors: str) -> Arrays:
-            return {"values": _term_vectors(index, _weights(index, tf, idf), factors, stored)[0]}
+            k, _ = _term_vectors(index, _weights(index, tf, idf), factors, stored)
+            by_term = index.by_document._replace(values=k).transposed(len(index.terms))
+            return {"by_minterm": k, "by_term": by_term.values}
 
         unpacked = index.derived(Derived("gvsm-k", term_vectors, tf=tf, idf=idf, factors=factors))
-        self.transposed_k: Matrix = index.by_document._replace(values=unpacked["values"])
+        self.k: Matrix = index.by_term._replace(values=unpacked["by_term"])
+        self.transposed_k: Matrix = index.by_document._replace(values=unpacked["by_minterm"])
 
     def times(self, vector: Vector) -> ndarray:
         """G v, dense. With a single term of weight 1, that term's row of G."""
-        dense = vector.dense(len(self.index.terms))
-        return _correlated(*self.transposed_k, dense, holders(self.index, vector.terms))
+        coordinates = _sum_of_rows(*self.k, vector.terms, vector.weights, len(self.index))
+        reached = np.flatnonzero(coordinates != 0).astype(np.int32)
+        return _sum_of_rows(
+            *self.transposed_k, reached, coordinates[reached], len(self.index.terms)
+        )
 
 
 def holders(index: Index, terms: ndarray) -> ndarray:
@@ -174,17 +180,16 @@ def _holders(starts: ndarray, documents: ndarray, terms: ndarray, size: int) -> 
     return holds
 
 
-@summing
-def _correlated(
-    starts: ndarray, terms: ndarray, k: ndarray, vector: ndarray, reached: ndarray
+@kernel
+def _sum_of_rows(
+    starts: ndarray, columns: ndarray, values: ndarray, rows: ndarray, weights: ndarray, width: int
 ) -> ndarray:
-    """K (K' v), visiting only the minterms that v reaches."""
-    result = np.zeros(len(vector))
-    for minterm in range(len(reached)):
-        if reached[minterm]:
-            first, end, coordinate = uint64(starts[minterm]), uint64(starts[minterm + 1]), 0.0
-            for cell in range(first, end):
-                coordinate += k[cell] * vector[uint32(terms[cell])]
-            for cell in range(first, end):
-                result[uint32(terms[cell])] += k[cell] * coordinate
+    result = np.zeros(width)
+    for i, row in enumerate(rows):
+        soon, weight = starts[rows[min(i + 8, len(rows) - 1)]], weights[i]
+        for cell in (soon, soon + 16):
+            prefetch(columns, cell)
+            prefetch(values, cell)
+        for cell in range(uint64(starts[row]), uint64(starts[row + 1])):
+            result[uint32(columns[cell])] += values[cell] * weight
     return result
