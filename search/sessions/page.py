@@ -34,7 +34,7 @@ class Row:
     id: str
     heading: str
     mark: str
-    rank: int = 0
+    rank: str = ""
     score: float = 0
     snippet: str = ""
     movement: str = ""
@@ -44,7 +44,7 @@ class Term(NamedTuple):
     term: str
     word: str
     weight: float
-    share: int  # of the heaviest, in percent
+    share: str  # of the heaviest, in percent; as text, since templates are slow to write numbers
     kind: str  # "typed" or "learnt"
 
 
@@ -68,7 +68,7 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
                 id,
                 snippets.highlighted(snippets.heading(*texts[id]), index.analyzer, lit),
                 mark_text(judged.get(id)),
-                rank,
+                str(rank),
                 score,
                 snippets.snippet(snippets.body(*texts[id]), index.analyzer, lit),
                 moved.get(id, ""),
@@ -107,7 +107,7 @@ def _query_context(round: Round, index: Index) -> dict[str, Any]:
             term,
             word,
             weight,
-            int(100 * abs(weight) / heaviest),
+            f"{100 * abs(weight) / heaviest:.0f}",
             "typed" if term in typed else "learnt",
         )
         for term, word, weight in round.terms
@@ -127,16 +127,18 @@ def _with_words(terms: list[str], index: Index) -> list[tuple[str, str]]:
 
 
 def _texts(session: SearchSession, ids: list[str], length: int) -> dict[str, tuple[str, str]]:
+    if not ids:
+        return {}
     rows = session.version.documents().filter(external_id__in=ids)
-    starts = rows.values_list("external_id", "title", Substr("text", 1, length)) if ids else []
+    starts = rows.values_list("external_id", "title", Substr("text", 1, length))
     return {id: (title, text) for id, title, text in starts}
 
 
 def _movements(round: Round) -> dict[str, str]:
     """Against the round before. Moving up only because judged documents left is not rising."""
-    before = round.session.rounds.filter(number=round.number - 1).values_list("shown", flat=True)
-    if round.number == 1 or (shown := before.first()) is None:
+    if round.number == 1:
         return {}
+    shown = round.session.rounds.values_list("shown", flat=True).get(number=round.number - 1)
     judged = {id for id, _, _ in round.judgments}
     ranks = {id: rank for rank, (id, _) in enumerate(shown, 1)}
     expected = {id: rank for rank, id in enumerate((id for id in ranks if id not in judged), 1)}
