@@ -94,7 +94,7 @@ class Searcher:
             notices.append(Notice.UNKNOWN_DOCUMENTS)
             order = order[documents[order] >= 0]
         order = order[self.index.lengths[documents[order]] > 0]
-        grades, rounds = np.array(list(zip(*latest.values(), strict=True)), np.float64)[:, order]
+        grades, rounds = np.array(list(zip(*latest.values(), strict=True)), float).take(order, 1)
         return Evidence(documents[order], grades, rounds)
 
     def _assumed(self, query: Vector, notices: list[Notice]) -> tuple[Evidence, list[Iteration]]:

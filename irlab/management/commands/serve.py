@@ -8,6 +8,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 
 from irlab import demo, workers
 from search.accounts import services as accounts
@@ -44,6 +45,7 @@ class Command(IrlabCommand):
             with self.jobs_here():
                 demo.load(first)
         warm()
+        reverse("health")  # loads every view and URL pattern
         gc.freeze()  # spares requests the collector's walks over everything loaded so far
         threading.Thread(target=keep_warm, daemon=True).start()
 
