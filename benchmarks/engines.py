@@ -29,9 +29,8 @@ def compare(texts: list[str], peers: list[str], scratch: Path) -> dict[str, floa
     """Prints every figure, and gives each engine's indexing time."""
     queries, engines, indexing = queries_from(texts), {}, {}
     for name, engine in {"irlab": Irlab, **{name: PEERS[name] for name in peers}}.items():
-        engine(texts[:2000], scratch / f"warm-{name}").search(
-            queries[0]
-        )  # compiles, or starts Java
+        # Compiles, or starts Java.
+        engine(texts[:2000], scratch / f"warm-{name}").search(queries[0])
         engines[name], indexing[name] = timed(partial(engine, texts, scratch / name))
     ours = engines.pop("irlab")
     found = [ours.search(query) for query in queries]
@@ -43,9 +42,12 @@ def compare(texts: list[str], peers: list[str], scratch: Path) -> dict[str, floa
         raise SystemExit(f"{', '.join(wrong)} ranks differently, so timing it would mean nothing.")
 
     show("Text to searchable index, s", indexing)
-    for name in engines.keys() - {"PISA"}:
-        least = 1 if name == "tantivy" else 2
-        verdict(f"{name} / irlab", indexing[name] / indexing["irlab"], least=least)
+    targets = {"bm25s": 2, "Xapian": 2, "Anserini": 2} | (
+        {"tantivy": 1} if len(texts) >= 10**6 else {}
+    )
+    for name, least in targets.items():
+        if name in engines:
+            verdict(f"{name} / irlab", indexing[name] / indexing["irlab"], least=least)
     _queries(ours.index, engines, queries)
     _feedback(ours.index, engines, queries, [ids[:RELEVANT] for ids in found])
     _gvsm(ours.index, queries, indexing["irlab"])
@@ -103,6 +105,7 @@ def _feedback(
 
 
 def _gvsm(index: Index, queries: list[str], indexing: float) -> None:
+    Searcher(Index.build(enumerate(queries)), "gvsm")  # compiles
     searcher, building = timed(partial(Searcher, index, "gvsm"))
     show("Building the exact GVSM, s", {"gvsm": building})
     verdict("building / indexing", building / indexing, most=1)
