@@ -9,7 +9,7 @@ import json
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +23,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from search import __version__
+from search.bulk import insert
 from search.errors import Refusal
 
 FORMAT = 1
@@ -128,15 +129,12 @@ def _replace_tables(archive: zipfile.ZipFile, migrations: list[tuple[str, str]])
 
 def _insert_rows(model: Any, file: IO[bytes]) -> None:
     """Plain SQL, since `bulk_create` would stamp rows with today's date."""
-    database, quote = transaction.get_connection(), connection.ops.quote_name
+    database = transaction.get_connection()
     fields = [model._meta.get_field(name) for name in json.loads(file.readline())]
-    columns, marks = ", ".join(quote(f.column) for f in fields), ", ".join(["%s"] * len(fields))
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})"
 
-    def prepared(line: bytes) -> Iterable[Any]:
+    def prepared(line: bytes) -> list[Any]:
         cells = zip(fields, json.loads(line), strict=True)
         return [field.get_db_prep_save(field.to_python(cell), database) for field, cell in cells]
 
-    with connection.cursor() as cursor:
-        while lines := file.readlines(BATCH_BYTES):
-            cursor.executemany(insert, list(map(prepared, lines)))  # type: ignore[arg-type]
+    while lines := file.readlines(BATCH_BYTES):
+        insert(model, [field.column for field in fields], map(prepared, lines))

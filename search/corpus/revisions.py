@@ -4,20 +4,16 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import Max, QuerySet
 
 from search import formats, jobs
+from search.bulk import insert
 from search.indexing.building import request_rebuild
 from search.models import Collection, Document
 
 BATCH_ROWS = 500
 BATCH_CHARACTERS = 1 << 20
-INSERT = (
-    f"INSERT INTO {Document._meta.db_table} "
-    "(collection_id, added, position, external_id, title, text, metadata) "
-    "VALUES (%s, %s, %s, %s, %s, %s, %s)"
-)
+COLUMNS = ("collection_id", "added", "position", "external_id", "title", "text", "metadata")
 
 
 def lease(collection: Collection) -> str:
@@ -81,7 +77,6 @@ class Revision:
             self.run.finish(result)
 
     def _insert(self, placed: Iterable[tuple[int, formats.Document]]) -> None:
-        # Not bulk_create, which takes ten times as long and holds the write lock meanwhile.
         head = self.collection.pk, self.number
         rows = [
             (
@@ -94,8 +89,8 @@ class Revision:
             )
             for position, (id, text, title, metadata) in placed
         ]
-        with self.run.writing(), connection.cursor() as cursor:
-            cursor.executemany(INSERT, rows)
+        with self.run.writing():
+            insert(Document, COLUMNS, rows)
         self.changed |= bool(rows)
 
     def _remove(self, rows: QuerySet[Document]) -> None:

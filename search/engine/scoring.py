@@ -13,7 +13,7 @@ from search.engine.jit import inline, kernel, summing
 from search.engine.selection import key, offer, ranked, score_of
 
 BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
-ASIDE = 0.25  # of the score to beat. With more set aside, lookups cost more than they save
+ASIDE = 0.2  # of the score to beat. With more set aside, lookups cost more than they save
 ROUNDING = 1e-6  # more than float32's
 NO_DOCUMENTS = np.zeros(0, np.int32)
 

@@ -12,6 +12,12 @@ from search.accounts.actors import acts_as, once_held
 from search.models import Collection, SearchSession
 
 View = Callable[..., HttpResponse]
+# Every judgment makes this query, and the ORM's time goes by the number of columns.
+SESSIONS = SearchSession.objects.select_related("actor", "version__collection").only(
+    *("topic", "system", "rules", "created", "deadline", "closed", "actor__user", "actor__secret"),
+    *("version__uuid", "version__revision", "version__collection__name"),
+    "version__collection__owner",
+)
 
 
 def session_view(view: View) -> View:
@@ -23,13 +29,7 @@ def session_view(view: View) -> View:
     @login_not_required
     @wraps(view)
     def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponse:
-        sessions = SearchSession.objects.select_related("actor", "version__collection")
-        unused = (
-            "version__analysis",
-            "version__collection__analysis",
-            "version__collection__report",
-        )
-        session = get_object_or_404(sessions.defer(*unused), pk=pk)
+        session = get_object_or_404(SESSIONS, pk=pk)
         user_id, collection = session.actor.user_id, session.version.collection
         if user_id and not request.user.is_authenticated and request.method == "GET":
             return redirect_to_login(request.get_full_path())

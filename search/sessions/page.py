@@ -55,11 +55,15 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
     on_page = {id for id, _ in hits}
     aside = [id for id in reversed(judged) if id not in on_page]
     texts = _texts(session, list(on_page), snippets.SCANNED) | _texts(session, aside, 400)
-    lit, moved = highlight_terms(round, index), _movements(round) if allows["movement"] else {}
+    nearby = dict(
+        session.rounds.filter(number__gte=round.number - 1).values_list("number", "shown")
+    )
+    before = nearby.get(round.number - 1) if allows["movement"] else None
+    lit, moved = highlight_terms(round, index), {} if before is None else _movements(round, before)
     notices = QUERY_NOTICES | (SYSTEM_NOTICES if allows["terms"] else {})
     return {
         "round": round,
-        "rounds": range(1, session.rounds.count() + 1),
+        "rounds": range(1, max(nearby) + 1),
         "system": System(**round.system),
         "page": page,
         "has_next": round.has_more or start + PAGE_SIZE < len(round.shown),
@@ -134,13 +138,10 @@ def _texts(session: SearchSession, ids: list[str], length: int) -> dict[str, tup
     return {id: (title, text) for id, title, text in starts}
 
 
-def _movements(round: Round) -> dict[str, str]:
+def _movements(round: Round, before: list[list[Any]]) -> dict[str, str]:
     """Against the round before. Moving up only because judged documents left is not rising."""
-    if round.number == 1:
-        return {}
-    shown = round.session.rounds.values_list("shown", flat=True).get(number=round.number - 1)
     judged = {id for id, _, _ in round.judgments}
-    ranks = {id: rank for rank, (id, _) in enumerate(shown, 1)}
+    ranks = {id: rank for rank, (id, _) in enumerate(before, 1)}
     expected = {id: rank for rank, id in enumerate((id for id in ranks if id not in judged), 1)}
     return {
         id: _("up from %(rank)d") % {"rank": ranks[id]} if id in ranks else _("new")
