@@ -58,7 +58,6 @@ else:
 if "sqlite" in database["ENGINE"]:
     database["ENGINE"] = "irlab.sqlite"
     database["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         # FULL, so that a judgment that was acknowledged survives a power cut.
         # Not every build of SQLite overwrites what is deleted, such as a withdrawn participant.
