@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray, uint32, uint64
 
-from search.engine.jit import inline, kernel, summing
+from search.engine.jit import inline, kernel
 from search.engine.selection import key, offer, ranked, score_of
 
 BLOCK = 4096  # documents scored at a time: their sums stay in the first-level cache
@@ -122,7 +122,7 @@ def _seek(documents: ndarray, cell: uint64, end: uint64, document: int) -> uint6
     return cell
 
 
-@summing
+@kernel
 def best_by_document(
     starts: ndarray,
     terms: ndarray,
@@ -135,10 +135,15 @@ def best_by_document(
     """Rank against dense `weights`: the documents that score above 0, and those `listed`."""
     pool, held, floor = np.empty(2 * top, np.int64), 0, -np.inf
     for document in range(len(starts) - 1):
-        product = 0.0
-        for cell in range(uint64(starts[document]), uint64(starts[document + 1])):
-            product += impacts[cell] * weights[uint32(terms[cell])]
-        score = np.float32(product)
+        # Two sums, so that no addition waits for the one before.
+        cell, end, odd, even = uint64(starts[document]), uint64(starts[document + 1]), 0.0, 0.0
+        while cell + uint64(1) < end:
+            odd += impacts[cell] * weights[uint32(terms[cell])]
+            even += impacts[cell + uint64(1)] * weights[uint32(terms[cell + uint64(1)])]
+            cell += uint64(2)
+        if cell < end:
+            odd += impacts[cell] * weights[uint32(terms[cell])]
+        score = np.float32(odd + even)
         if score >= floor and (score > 0 or listed[document]):
             held, floor = offer(pool, held, floor, document, score, exclude)
     return ranked(pool[:held], top)

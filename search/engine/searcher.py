@@ -16,6 +16,7 @@ from search.engine.system import System
 from search.errors import Refusal
 
 NO_EVIDENCE = Evidence()
+WHOLE_NUMBER = int | np.integer
 
 Judgments = Mapping[str, int] | Iterable[Judgment]
 
@@ -48,7 +49,7 @@ class Searcher:
     ) -> Ranking:
         """Rank from the typed query and all judgments so far. Judged documents stay listed
         unless they are in `exclude`."""
-        if not isinstance(top, int | np.integer) or top < 1:
+        if not isinstance(top, WHOLE_NUMBER) or top < 1:
             raise Refusal(f"top must be a whole number, 1 or more, not {top}.")
         notices: list[Notice] = []
         vector = typed = self.model.weigh_query(self.index.count(query))
