@@ -7,7 +7,7 @@ with `.enqueue(...)`. It may be run again after a crash, so it must be safe to r
 from search.jobs.inline import here, wait_for
 from search.jobs.kinds import INDEX, QUEUES, WORK, cancel, kind
 from search.jobs.running import Run, Superseded, execute, hand_back
-from search.jobs.sweeping import sweep
+from search.jobs.sweeping import alive, sweep
 
 __all__ = [
     "INDEX",
@@ -15,6 +15,7 @@ __all__ = [
     "WORK",
     "Run",
     "Superseded",
+    "alive",
     "cancel",
     "execute",
     "hand_back",

@@ -2,9 +2,10 @@
 
 import shutil
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from search.jobs.kinds import QUEUES, abandon, send
@@ -32,10 +33,14 @@ def sweep() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def alive() -> QuerySet[Job]:
+    """The jobs that some process is working on."""
+    return Job.objects.filter(state=Job.State.RUNNING, heartbeat__gte=_too_long_ago())
+
+
 def reclaim() -> list[Job]:
     """Queue again the jobs whose heartbeat has stopped, a few times at most."""
-    silent_since = timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT)
-    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=silent_since)
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=_too_long_ago())
     queued = []
     for job in silent.all():
         row = silent.filter(pk=job.pk)
@@ -45,3 +50,7 @@ def reclaim() -> list[Job]:
         elif row.update(state=Job.State.QUEUED, sent=timezone.now()):
             queued.append(job)
     return queued
+
+
+def _too_long_ago() -> datetime:
+    return timezone.now() - timedelta(seconds=settings.JOB_TIMEOUT)

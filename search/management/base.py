@@ -34,6 +34,7 @@ class IrlabCommand(BaseCommand):
     }
     acts_as_user = True
     uses_database = True
+    waits_for_worker = True  # when one is rebuilding the index
     user: User
     _stage = ""
 
@@ -105,7 +106,9 @@ class IrlabCommand(BaseCommand):
         collection = self.collection(name)
         version = current_version(collection)
         if (version.revision, version.analysis) != (collection.revision, collection.analysis):
-            raise NotReady(request_rebuild(collection))
+            if self.waits_for_worker or not jobs.alive().filter(key=f"build:{collection.pk}"):
+                raise NotReady(request_rebuild(collection))
+            self.say(f"“{collection}” is being indexed again, so this searches {version}.")
         return collection
 
     def searcher(self, name: str, options: dict[str, Any]) -> Searcher:

@@ -11,6 +11,7 @@ from search.sessions.snippets import heading
 
 class Command(IrlabCommand):
     help = "Rank a collection for one query. Judged documents stay in the list."
+    waits_for_worker = False
 
     def run_from_argv(self, argv: list[str]) -> None:
         match argv:  # a space keeps a query such as `-ology` from being taken for an option
