@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import shutil
@@ -18,6 +19,12 @@ from tests.processes import ROOT, Server, eventually, is_idle, missing, on_test_
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spares every later garbage collection a walk over the imported libraries."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
