@@ -13,6 +13,7 @@ from search.formats.text import one_line
 
 SAMPLE_ROWS = 40
 ROWS_ABOVE = 8
+ONE_TOO_MANY = "Rows have a separator too many, so an unquoted one may have shifted their cells"
 _DIGIT = re.compile(r"\d")
 _NAME = re.compile(r"([^\s\d,;?!]++ *+){0,3}")
 
@@ -59,10 +60,13 @@ def records(origin: Origin, rows: Iterator[Row], vocabulary: Set[str]) -> Iterat
     names = _column_names(heading) if has_header else _positions(body)
     origin.found.columns = names
     width = len(names)
+    usual = len(heading) or mode(len(cells) for _, cells in body)
     for line, cells in chain(body, rows):
         if cells == heading:
             origin.report.count("Repeated headers were skipped", origin.place(line))
             continue
+        if len(cells) > usual and len(_trimmed(cells)) == width > 2:
+            origin.report.count(ONE_TOO_MANY, origin.place(line))
         if len(cells) != width:
             cells = _fitted(origin, line, cells, names)
         yield line, dict(zip(names, cells, strict=True))

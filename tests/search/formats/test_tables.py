@@ -181,3 +181,11 @@ def test_too_many_columns_are_refused(save, load, refusal):
 def test_a_quote_that_a_later_row_happens_to_close_is_reported(save, load):
     _, notices = load(save("a.csv", 'id,text\nash,"open\nelm,a tree\noak,planks of 5"\nyew,bows\n'))
     assert "check their quotes (1): a.csv, line 2" in notices
+
+
+def test_a_row_that_an_unquoted_comma_may_have_shifted_is_named(save):
+    dataset = Dataset([save("docs.csv", "id,text,note\nd1,red,x\nd2,green, ripe pear,\nd3,fig,\n")])
+    assert len(list(dataset.documents())) == 3
+    [notice] = dataset.report.notices
+    assert "a separator too many" in notice
+    assert "line 3" in notice
