@@ -71,8 +71,10 @@ class SimulatedSearcher:
 
     def stops_after(self, grades: Sequence[int]) -> int | None:
         """How many of a search's grades, in the order judged, it takes to end it; None if more."""
+        if not (self.target or self.patience):
+            return None
         found = in_vain = 0
-        for count, grade in enumerate(grades if self.target or self.patience else (), 1):
+        for count, grade in enumerate(grades, 1):
             found, in_vain = (found + 1, 0) if grade >= 1 else (found, in_vain + 1)
             if 0 < self.target <= found or 0 < self.patience <= in_vain:
                 return count

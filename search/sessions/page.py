@@ -55,15 +55,15 @@ def round_context(round: Round, page: int) -> dict[str, Any]:
     on_page = {id for id, _ in hits}
     aside = [id for id in reversed(judged) if id not in on_page]
     texts = _texts(session, list(on_page), snippets.SCANNED) | _texts(session, aside, 400)
-    nearby = dict(
-        session.rounds.filter(number__gte=round.number - 1).values_list("number", "shown")
-    )
-    before = nearby.get(round.number - 1) if allows["movement"] else None
+    # One query gives both the round before and the number of the last.
+    onward = session.rounds.filter(number__gte=round.number - 1)
+    shown_in = dict(onward.values_list("number", "shown"))
+    before = shown_in.get(round.number - 1) if allows["movement"] else None
     lit, moved = highlight_terms(round, index), {} if before is None else _movements(round, before)
     notices = QUERY_NOTICES | (SYSTEM_NOTICES if allows["terms"] else {})
     return {
         "round": round,
-        "rounds": range(1, max(nearby) + 1),
+        "rounds": range(1, max(shown_in) + 1),
         "system": System(**round.system),
         "page": page,
         "has_next": round.has_more or start + PAGE_SIZE < len(round.shown),

@@ -103,13 +103,18 @@ def test_two_participants_at_once_from_the_link_to_the_platform(tab, launch, pla
     assert Event.objects.filter(kind="open").count() == 1
 
 
-def test_the_page_moves_on_when_time_is_up_and_keeps_what_was_judged(tab, launch):
-    page = tab()
+def in_a_timed_task(page, study):
+    """With results on show, and a clock that the test can wind on."""
     page.clock.install()
-    page.goto(launch(**SEARCHING).link)
+    page.goto(study.link)
     for button in ("I agree to take part", "Continue", "Start"):
         press(page, button)
     search(page, "jaguar")
+    return page
+
+
+def test_the_page_moves_on_when_time_is_up_and_keeps_what_was_judged(tab, launch):
+    page = in_a_timed_task(tab(), launch(**SEARCHING))
     page.keyboard.type("1")
     expect(page.get_by_text("✓ Saved").first).to_be_visible()
     session = Task.objects.get().session
@@ -123,12 +128,7 @@ def test_the_page_moves_on_when_time_is_up_and_keeps_what_was_judged(tab, launch
 
 
 def test_time_that_runs_out_offline_ends_the_judging_and_says_what_is_wrong(tab, launch):
-    page = tab()
-    page.clock.install()
-    page.goto(launch(**SEARCHING).link)
-    for button in ("I agree to take part", "Continue", "Start"):
-        press(page, button)
-    search(page, "jaguar")
+    page = in_a_timed_task(tab(), launch(**SEARCHING))
     page.context.set_offline(True)
     page.keyboard.type("1")
     page.clock.fast_forward("05:01")
